@@ -50,6 +50,24 @@ def random_model(seed, max_states=5, max_policies=48):
     return MDP(transitions, [[rng.choice(levels) for _ in range(count)] for count in counts])
 
 
+def rare_exits(seed):
+    """10 to 20 states, so floats take part, with probabilities that round to 0 beside 1."""
+    rng = Random(seed)
+    size, rare = rng.randint(10, 20), Fraction(1, 10 ** rng.choice([17, 17, 30, 400]))
+
+    def row(usual, other):
+        p = rng.choice([rare, rare, rare, Fraction(1, 2), 1])
+        return {usual: 1} if usual == other else {usual: 1 - p, other: p}
+
+    return MDP(
+        [
+            [row(s, (s + 1) % size), row(rng.randrange(size), rng.randrange(size))]
+            for s in range(size)
+        ],
+        [[Fraction(rng.randint(0, 4), 4) for _ in range(2)] for _ in range(size)],
+    )
+
+
 def random_policy(mdp, rng):
     return tuple(rng.randrange(len(rows)) for rows in mdp.transitions)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -62,12 +63,15 @@ def proving_times(mdp: MDP, witness: Witness) -> Iterator[list[Fraction]]:
 
 def upper_times(mdp: MDP) -> Iterator[tuple[int, list[float] | None]]:
     """For each target of a communicating model, proved bounds on the times, if floats give any."""
-    if not floats.worthwhile(mdp, mdp.num_states):
-        return ((target, None) for target in range(mdp.num_states))
-    from .floats.tables import tables_of
-    from .floats.targets import bounding_times
+    left = iter(range(mdp.num_states))
+    if floats.worthwhile(mdp, mdp.num_states):
+        from .floats.tables import tables_of
+        from .floats.targets import bounding_times
 
-    return bounding_times(tables_of(mdp))
+        with suppress(*floats.FAILURES):
+            for _, times in bounding_times(tables_of(mdp)):
+                yield next(left), times
+    yield from ((target, None) for target in left)
 
 
 def policy_diameter(mdp: MDP, policy: Policy) -> Witness:
@@ -86,12 +90,13 @@ def policy_diameter(mdp: MDP, policy: Policy) -> Witness:
 
 def _contenders(mdp: MDP) -> Iterator[tuple[float, int, Choice | None]]:
     """The targets that may attain D, each with a bound on its times and a guess at its policy."""
-    if not floats.worthwhile(mdp, mdp.num_states):
-        yield from ((math.inf, target, None) for target in range(mdp.num_states))
-        return
-    from .floats.tables import tables_of
-    from .floats.targets import contenders
+    if floats.worthwhile(mdp, mdp.num_states):
+        from .floats.tables import tables_of
+        from .floats.targets import contenders
 
-    tables = tables_of(mdp)
-    for upper, target, policy in contenders(tables):
-        yield upper, target, dict(enumerate(policy.clip(max=tables.counts - 1).tolist()))
+        with suppress(*floats.FAILURES):
+            tables = tables_of(mdp)
+            for upper, target, policy in contenders(tables):
+                yield upper, target, dict(enumerate(policy.clip(max=tables.counts - 1).tolist()))
+            return
+    yield from ((math.inf, target, None) for target in range(mdp.num_states))

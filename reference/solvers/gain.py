@@ -1,5 +1,6 @@
 """The greatest or least gain of a communicating box, by policy iteration with one class."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -115,7 +116,8 @@ def _first_guess(
     if floats.worthwhile(mdp, len(box)):
         from .floats.gains import guess_optimum
 
-        return guess_optimum(mdp, box, sign)
+        with suppress(*floats.FAILURES):
+            return guess_optimum(mdp, box, sign)
     best = max if sign > 0 else min
     choice = {
         state: start[state]

@@ -10,6 +10,7 @@ from itertools import islice
 from ..budget import Budget, spend, spending
 from ..model import MDP
 from ..results import Witness
+from .floats import FAILURES
 from .gain import Optimum, shortfalls
 from .graph import Choice, as_policy, moving, route, whole
 from .hovering import hover
@@ -106,7 +107,7 @@ def _race(mdp: MDP, top: Optimum, incumbent: Incumbent) -> None:
             try:
                 if _ends_within(batches, _BATCHES_PER_NODE):
                     return
-            except FloatingPointError:
+            except FAILURES:
                 break
             if _ends_within(exact, 1):
                 return

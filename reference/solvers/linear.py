@@ -5,12 +5,14 @@ must be non-zero, as must the determinant. That holds for I − P on transient s
 last unknown is a gain.
 """
 
+from contextlib import suppress
 from typing import cast
 
 from flint import fmpq_mat, fmpz_mat
 
 from ..budget import spend
 from .elimination import eliminate, solve_tridiagonal, sparse_order
+from .floats import FAILURES
 
 Rows = list[dict[int, int]]
 
@@ -34,8 +36,9 @@ def solve(rows: Rows, right: list[int]) -> tuple[list[int], int]:
     if len(rows) >= LIFT_FROM and not _dense_and_long(rows):
         from .floats.lifting import solve_by_lifting
 
-        if solution := solve_by_lifting(rows, right):
-            return solution
+        with suppress(*FAILURES):
+            if solution := solve_by_lifting(rows, right):
+                return solution
     if len(rows) > _LARGE and (order := sparse_order(rows, work_per_unknown=len(rows))):
         return eliminate(rows, right, order)
     return solve_dense(rows, right)

@@ -5,6 +5,7 @@ from there, to reach it from every state that can. So only such proper policies 
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -95,12 +96,14 @@ class _Search:
             self._record(*iterate_times(self._mdp, box, first, sign=1), target)
 
     def _bounds(self, boxes: list[Masks]) -> list[tuple[float, list[int]]]:
-        if not (self._screened and boxes):
-            return [(math.inf, [])] * len(boxes)
-        from .floats.slowest import bound_boxes
-        from .floats.tables import tables_of
+        if self._screened and boxes:
+            from .floats.slowest import bound_boxes
+            from .floats.tables import tables_of
 
-        return bound_boxes(tables_of(self._mdp), boxes, float(min(self.best.value, 10**300)))
+            floor = float(min(self.best.value, 10**300))
+            with suppress(*floats.FAILURES):
+                return bound_boxes(tables_of(self._mdp), boxes, floor)
+        return [(math.inf, [])] * len(boxes)
 
     def _climb(self, box: Box, choice: Choice, target: int) -> None:
         """Take slower actions, except in states that would then miss the target."""

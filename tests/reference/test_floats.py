@@ -1,18 +1,19 @@
 """Floats only guess and prune: their bounds hold exactly, and bad guesses change no answer."""
 
+import itertools
 import math
 from fractions import Fraction
 from random import Random
 
 import numpy as np
 import pytest
-from random_models import random_model
+from random_models import random_model, rare_exits
 
 import satmdp
 from satmdp import MDP, load
 from satmdp.reference import definitions
 from satmdp.reference.solvers import floats, gaps, graph, linear
-from satmdp.reference.solvers.floats import classes, gains, slowest, targets, times
+from satmdp.reference.solvers.floats import classes, gains, lifting, slowest, targets, times
 from satmdp.reference.solvers.floats.tables import tables_of
 from satmdp.reference.solvers.partition import Incumbent
 
@@ -203,3 +204,37 @@ def test_a_search_that_fails_does_not_count_as_finished(monkeypatch):
     monkeypatch.setattr(gaps, "partition", failing)
     with pytest.raises(FloatingPointError):
         satmdp.min_sigma_gap(load("ergodic:states=6"), "1/2")
+
+
+def test_rare_exits_agree_with_the_exact_path(request, monkeypatch, capfd):
+    models = [rare_exits(seed) for seed in range(request.config.getoption("--models") // 4)]
+    guided = [values(mdp, KEYS[:3]) for mdp in models]
+    for mdp in models:
+        assert satmdp.verify(mdp, satmdp.certify(satmdp.analyze(mdp, only=["optimal_gain"])))
+    assert capfd.readouterr() == ("", "")  # BLAS complains on standard output
+    without_floats(monkeypatch)
+    assert [values(mdp, KEYS[:3]) for mdp in models] == guided
+
+
+@pytest.mark.parametrize(("error", "after"), [(RuntimeError, 0), (np.linalg.LinAlgError, 2)])
+def test_the_exact_path_takes_over_from_any_float_routine(error, after, monkeypatch):
+    mdp, failed = load("garnet:states=10,actions=2,successors=3"), set()
+    expected = values(mdp)
+
+    def failing(routine, calls):
+        def call(*arguments):
+            if next(calls) < after:
+                return routine(*arguments)
+            failed.add(routine)
+            raise error
+
+        return call
+
+    routines = [(gains, "_limit"), (targets, "scale_bounds"), (slowest, "scale_bounds")]
+    for module, name in [*routines, (classes, "_eliminate"), (lifting, "_reconstruct")]:
+        monkeypatch.setattr(module, name, failing(getattr(module, name), itertools.count()))
+    monkeypatch.setattr(linear, "LIFT_FROM", 1)
+    monkeypatch.setattr(times, "BATCH_FLOATS", 60)
+    assert values(mdp) == expected
+    assert satmdp.verify(mdp, satmdp.certify(satmdp.analyze(mdp, only=["diameter"])))
+    assert len(failed) == 4

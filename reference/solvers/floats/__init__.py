@@ -10,6 +10,9 @@ from ...model import MDP
 
 # Smaller models are solved exactly in less time than it takes to round them.
 MIN_STATES = 10
+# How NumPy, SciPy and LAPACK give up. Every call into this package is guarded against these, and
+# the exact path then takes over. A Warning is raised where the user has made warnings errors.
+FAILURES = (ArithmeticError, RuntimeError, ValueError, MemoryError, Warning)
 
 
 def worthwhile(mdp: MDP, states: int) -> bool:

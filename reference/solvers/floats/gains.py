@@ -11,7 +11,7 @@ from scipy.sparse.linalg import MatrixRankWarning, spsolve
 from ...budget import spend
 from ...model import MDP
 from ..graph import Box, Choice, next_anchor, with_one_class
-from .tables import Floats, Indices, Tables, tables_of
+from .tables import DIAGONAL, Floats, Indices, Tables, tables_of
 
 _SWEEPS_BETWEEN_CHECKS = 8
 _MAX_CHECKS = 12
@@ -101,7 +101,7 @@ def _potential(
     """h with g + h = r + P h and h(anchor) = 0; the anchor's column carries g."""
     chain = tables.matrix[actions * tables.states + states][:, states]
     others = states != anchor
-    columns = csc_array(eye_array(len(states)) - chain)[:, others]
+    columns = csc_array(DIAGONAL * eye_array(len(states)) - chain)[:, others]
     system = hstack([columns, csc_array(np.ones((len(states), 1)))], format="csc")
     with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
         solution = np.atleast_1d(spsolve(system, rewards[actions, states]))

@@ -19,6 +19,9 @@ Flags = NDArray[np.bool_]
 
 # Arrays of about this many floats stay in the processor's cache, and bound a batch's memory.
 BATCH_FLOATS = 2**19
+# Stands for 1 in I − P. Where a probability rounds to 1 the diagonal would vanish, and SuperLU is
+# not safe on a matrix whose very pattern is singular.
+DIAGONAL = 1 + 2.0**-52
 
 
 class Tables:

@@ -11,7 +11,7 @@ from scipy.sparse import csc_array
 from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
 from ...budget import spend
-from .tables import BATCH_FLOATS, Flags, Floats, Indices, Tables
+from .tables import BATCH_FLOATS, DIAGONAL, Flags, Floats, Indices, Tables
 
 _ROUNDING = 1 + 2.0**-50
 _MAX_DENSE = 200
@@ -116,9 +116,7 @@ def _solve_dense(
 
 
 def _solve_sparse(rows: Indices, columns: Indices, entries: Floats, right: Floats) -> Floats:
-    diagonal = np.arange(len(right))
-    system = csc_array(
-        (np.r_[entries, np.ones(len(right))], (np.r_[rows, diagonal], np.r_[columns, diagonal]))
-    )
+    diagonal, ones = np.arange(len(right)), np.full(len(right), DIAGONAL)
+    system = csc_array((np.r_[entries, ones], (np.r_[rows, diagonal], np.r_[columns, diagonal])))
     with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
         return np.asarray(spsolve(system, right), float)
