@@ -68,7 +68,7 @@ class Walk:
                 self._named[node.name] = self._look_up(node.name)
             return self._named[node.name]
         if node.is_Rational:
-            return Fraction(node.p, node.q)
+            return Fraction(int(node.p), int(node.q))
         if node is sympy.E:
             return intervals.exp(Fraction(1), self.bits)
         if isinstance(node, LeastInteger):

@@ -138,7 +138,7 @@ def ceiling(value: Number) -> Number:
         return Fraction(math.ceil(value))
     lower, upper = map(libmp.mpf_ceil, value)
     if lower == upper and _magnitude(lower) <= MAX_MAGNITUDE:
-        return Fraction(libmp.to_int(lower))
+        return Fraction(int(libmp.to_int(lower)))  # with gmpy2 installed, mpmath gives an mpz
     return Interval(lower, upper)
 
 

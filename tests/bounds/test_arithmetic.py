@@ -104,3 +104,11 @@ def test_least_integer_tells_a_tie_from_a_pass():
     assert value_of(LeastInteger(n, n >= 4 * log2(n) + x), {"x": 0}) == 1
     assert value_of(LeastInteger(n, n >= 2 * log2(n) + x), {"x": 8}) == 16
     assert value_of(LeastInteger(n, n > 2 * log2(n) + x), {"x": 8}) == 17
+
+
+def test_results_hold_pythons_own_integers_with_or_without_gmpy2(satmdp_cli):
+    rounded = sympy.ceiling(sympy.sqrt(x))
+    for expression in (rounded, sympy.sqrt(rounded) / 3, sympy.log(rounded)):
+        for end in ends(value_of(expression, {"x": 10})):
+            assert list(map(type, end.as_integer_ratio())) == [int, int]
+    assert satmdp_cli("analyze", "riverswim", "--sigma", "0.2", "--horizon", "1e5").status == 0
