@@ -11,6 +11,7 @@ from typing import Any
 from ..reference import MDP, Enclosure, InvalidInput
 from ..reference.errors import quoted
 from ..reference.intake import ROW_TOLERANCE
+from ..reference.limits import MAX_DIGITS
 from ..reference.numbers import brief, parse, to_decimal, to_json, to_text
 from ..reference.results import Extended
 
@@ -34,12 +35,19 @@ class Malformed(Exception):
         self.fault = Fault(kind, message)
 
 
-def plain(value: Any, depth: int = 4) -> Any:
-    """Built-in numbers, text and lists alone, so that no foreign object leaves the worker."""
+def plain(value: Any, depth: int = 4, *, digits: float = MAX_DIGITS) -> Any:
+    """Built-in numbers, text and lists alone, so that no foreign object leaves the worker.
+
+    Nor does a number of over `digits` digits: no time limit covers the judging of it.
+    """
     if hasattr(value, "tolist"):
         value = value.tolist()
     if value is None or isinstance(value, bool):
         return value
+    if isinstance(value, numbers.Rational):
+        longest = max(abs(int(value.numerator)), int(value.denominator))
+        if (longest.bit_length() - 1) * math.log10(2) > digits:
+            return f"<a number of over {digits:,} digits, the limit>"
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Rational):
@@ -53,7 +61,7 @@ def plain(value: Any, depth: int = 4) -> Any:
     if isinstance(value, Mapping) and set(value) == set(range(len(value))):
         value = [value[index] for index in range(len(value))]
     if isinstance(value, list | tuple | range) and depth:
-        return [plain(entry, depth - 1) for entry in value]
+        return [plain(entry, depth - 1, digits=digits) for entry in value]
     return f"<{type(value).__name__} {quoted(value)}>"
 
 

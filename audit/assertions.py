@@ -1,5 +1,6 @@
 """Assertions for a test suite. Each raises AssertionError with the evidence in its message."""
 
+import math
 from typing import Any
 
 from ..reference import MDP
@@ -38,7 +39,7 @@ def assert_value(
 ) -> None:
     """Assert that `claimed` is the quantity's value on the model, or None if it is undefined."""
     case = Case(quantity, model, sigma=sigma, policy=policy, radius=radius)
-    answer = plain(claimed)
+    answer = plain(claimed, digits=math.inf)
     _assert_no(judge(case, answer, read_tolerance(tolerance)), case, answer)
 
 

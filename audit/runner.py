@@ -35,6 +35,7 @@ _MAX_TIMEOUT = 10**6
 # Once the audit has failed, these limit the time that further evidence may take.
 _HURRIED_SHARE = 1 / 40
 _LOST_SECONDS = 10.0
+_SLOW_JUDGING_SECONDS = 0.05
 _SHRINKING_SECONDS = 3.0
 _TINY_STATES = 3
 
@@ -169,6 +170,9 @@ def _run(
                 limit = max(timeout * _HURRIED_SHARE, min(2 * slowest, timeout / 5))
             elif kind in ("crash", "protocol"):
                 lost += seconds
+                costly.add(shape)
+            elif finding and seconds - finding.seconds > _SLOW_JUDGING_SECONDS:
+                lost += seconds - finding.seconds
                 costly.add(shape)
     return findings, skipped
 

@@ -92,7 +92,13 @@ def to_decimal(value: Extended | int, *, digits: int = 6, rounding: str | None =
     if isinstance(value, float):
         return to_text(value)
     context = Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    rounded = context.normalize(context.divide(value.numerator, value.denominator))
+    # Converting long integers takes quadratic time, so they are first cut to a few spare digits.
+    # A last digit of 1 stands for all that was cut, so every mode rounds as it would have.
+    top, bottom = value.as_integer_ratio()
+    shift = digits + 3 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
+    leading, rest = divmod(abs(top) * 10 ** max(shift, 0), bottom * 10 ** max(-shift, 0))
+    cut = 10 * leading + (1 if rest else 0)
+    rounded = context.normalize(context.scaleb(-cut if top < 0 else cut, -shift - 1))
     return format(rounded, "f" if -5 < rounded.adjusted() < digits else "e")
 
 

@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from pathlib import Path
 
 import audit_sound as sound
@@ -304,3 +305,19 @@ def test_a_suite_with_threads_may_make_warnings_errors():
     with ThreadPoolExecutor(1) as pool:
         pool.submit(int).result()
         assert audit(lambda P, R: len(R), "states", examples=0).passed
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_number_too_long_to_judge_is_refused_unread(sign):
+    huge = Fraction(10**200_000) ** sign
+    report = audit(lambda P, R: [huge] * len(R), "optimal_gains", examples=0)
+    assert len(report.failed) == report.cases
+    assert all("over 100,000 digits" in failure.message for failure in report.failures)
+
+
+def test_time_spent_on_judging_long_answers_counts_as_lost(monkeypatch):
+    monkeypatch.setattr(runner, "_SLOW_JUDGING_SECONDS", 0)
+    monkeypatch.setattr(runner, "_LOST_SECONDS", 0)
+    report = audit(lambda P, R: 10**99_000, "optimal_gain", examples=0)
+    assert (report.failed, len(report.skipped)) == (("one-state",), report.cases - 1)
+    assert report.failures[0].message.startswith("1e+99000;")
