@@ -1,97 +1,26 @@
 """satmdp: the exact oracle for average-reward reinforcement learning in finite MDPs."""
 
-import importlib
-from types import ModuleType
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from satmdp.reference import (
-    MDP,
-    Analysis,
-    AssumptionError,
-    Budget,
-    BudgetExceeded,
-    Enclosure,
-    Evaluation,
-    InvalidCertificate,
-    InvalidInput,
-    ProvedClaim,
-    SatmdpError,
-    Solution,
-    Witness,
-    analyze,
-    approximation_distance,
-    certify,
-    cover_time,
-    diameter,
-    evaluate,
-    expected_reward,
-    from_arrays,
-    from_gymnasium,
-    gap,
-    hitting_times,
-    least_stationary_mass,
-    load,
-    max_sigma_gap,
-    min_sigma_gap,
-    optimal_gain,
-    policy_diameter,
-    policy_diameter_witness,
-    save,
-    settling_time,
-    sigma_gap,
-    sigma_regret,
-    solve,
-    start_state_gap,
-    unichain_optimal_policy,
-    verify,
-    worst_case_diameter,
-)
+if TYPE_CHECKING:
+    from satmdp import audit as audit
+    from satmdp import bounds as bounds
+    from satmdp import proofs_checks as proofs_checks
+    from satmdp.reference import *  # noqa: F403
+else:
+    # Everything is imported on first use: sympy and Hypothesis are slow to load, and the command
+    # must be running before any slow import, to take Ctrl-C cleanly.
+    _PACKAGES = ("audit", "bounds", "proofs_checks", "reference")
 
-__all__ = [
-    "MDP",
-    "Analysis",
-    "AssumptionError",
-    "Budget",
-    "BudgetExceeded",
-    "Enclosure",
-    "Evaluation",
-    "InvalidCertificate",
-    "InvalidInput",
-    "ProvedClaim",
-    "SatmdpError",
-    "Solution",
-    "Witness",
-    "analyze",
-    "approximation_distance",
-    "certify",
-    "cover_time",
-    "diameter",
-    "evaluate",
-    "expected_reward",
-    "from_arrays",
-    "from_gymnasium",
-    "gap",
-    "hitting_times",
-    "least_stationary_mass",
-    "load",
-    "max_sigma_gap",
-    "min_sigma_gap",
-    "optimal_gain",
-    "policy_diameter",
-    "policy_diameter_witness",
-    "save",
-    "settling_time",
-    "sigma_gap",
-    "sigma_regret",
-    "solve",
-    "start_state_gap",
-    "unichain_optimal_policy",
-    "verify",
-    "worst_case_diameter",
-]
+    def __getattr__(name):
+        if name in _PACKAGES:
+            return import_module(f"satmdp.{name}")
+        reference = import_module("satmdp.reference")
+        if name != "__all__" and name not in reference.__all__:
+            raise AttributeError(f"module 'satmdp' has no attribute {name!r}")
+        globals()[name] = getattr(reference, name)
+        return globals()[name]
 
-
-def __getattr__(name: str) -> ModuleType:
-    # These load sympy or Hypothesis, so they are imported on first use.
-    if name in ("bounds", "proofs_checks", "audit"):
-        return importlib.import_module(f"satmdp.{name}")
-    raise AttributeError(f"module 'satmdp' has no attribute {name!r}")
+    def __dir__():
+        return sorted({*globals(), *__getattr__("__all__"), *_PACKAGES})

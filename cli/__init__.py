@@ -1,5 +1,5 @@
 """The command line: argument parsing and printing, nothing else."""
 
-from .app import main
+from .process import main
 
 __all__ = ["main"]

@@ -1,12 +1,8 @@
-"""The `satmdp` command, and the one place where errors become exit statuses."""
+"""The `satmdp` command, made of the modules in `commands`."""
 
-import io
 import logging
-import os
 import pkgutil
 import sys
-from collections.abc import Callable
-from functools import wraps
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
@@ -15,34 +11,13 @@ import typer
 
 from ..reference.errors import BudgetExceeded, SatmdpError
 from . import commands
-from .output import BAD_INPUT, INCONCLUSIVE, note
-
-_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
-
-
-def _guarded(command: Callable[..., None]) -> Callable[..., None]:
-    """Left alone, a failure to print would exit with 1, the status of a disagreement."""
-
-    @wraps(command)
-    def run(**arguments: object) -> None:
-        try:
-            try:
-                command(**arguments)
-            finally:
-                sys.stdout.flush()
-        except OSError as error:
-            # Python would try the unwritten rest again at exit.
-            sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
-            if isinstance(error, BrokenPipeError):
-                raise typer.Exit(_CLOSED_PIPE) from None
-            raise SatmdpError(f"the command could not finish: {error}") from None
-
-    return run
-
+from .output import note
+from .status import BAD_INPUT, INCONCLUSIVE
 
 app = typer.Typer(
     help="The exact oracle for average-reward reinforcement learning in finite MDPs.",
-    epilog="Exit status: 0 fine, 1 a disagreement was found, 2 bad input, 3 inconclusive.",
+    epilog="Exit status: 0 fine, 1 a disagreement was found, 2 bad input, 3 inconclusive, "
+    "4 internal error.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -50,7 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in pkgutil.iter_modules(commands.__path__):
-    app.command(module.name)(_guarded(import_module(f"{commands.__name__}.{module.name}").command))
+    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
 
 
 def _print_version(asked: bool) -> None:
@@ -72,13 +47,15 @@ def _options(
     logging.getLogger("satmdp").addHandler(logging.NullHandler())
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """Run the command line, and exit with its status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # The paper's symbols must not crash a terminal or a pipe that lacks them.
-        sys.stdout.reconfigure(errors="backslashreplace")
+def run(arguments: list[str] | None) -> None:
+    """Exit with the command's status. Errors that are not satmdp's own are left to the caller."""
     try:
         app(arguments, prog_name="satmdp")
     except SatmdpError as error:
         note(f"error: {error}")
         sys.exit(INCONCLUSIVE if isinstance(error, BudgetExceeded) else BAD_INPUT)
+    except SystemExit as stop:
+        # Typer ends a broken pipe or an EOFError with 1, the status of a disagreement.
+        if isinstance(cause := stop.__context__, BrokenPipeError | typer.Abort):
+            raise (cause.__cause__ or cause) from None
+        raise

@@ -15,10 +15,7 @@ from rich.text import Text
 
 from ..reference.numbers import to_decimal, to_text
 from ..reference.results import Enclosure, Extended
-
-DISAGREEMENT = 1
-BAD_INPUT = 2
-INCONCLUSIVE = 3
+from .status import INCONCLUSIVE
 
 _SHORT_FRACTION = 10**12
 

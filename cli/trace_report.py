@@ -5,7 +5,7 @@ import typer
 from ..audit import TraceReport, audit_trace
 from ..reference import MDP
 from ..reference.numbers import brief
-from . import output
+from . import output, status
 
 _OPEN_POINTS = {"visited": "a state is visited when it is", "ucrl2_counts": "UCRL2's samples are"}
 
@@ -20,7 +20,7 @@ def show_audit(path: str, mdp: MDP, as_json: bool) -> None:
     else:
         _print(report)
     if not report.passed:
-        raise typer.Exit(output.DISAGREEMENT)
+        raise typer.Exit(status.DISAGREEMENT)
 
 
 def _print(report: TraceReport) -> None:

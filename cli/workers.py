@@ -7,16 +7,18 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
-from contextlib import contextmanager
-from typing import Annotated
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Annotated, Any
 
 import typer
 
 from ..reference.errors import InvalidInput, SatmdpError, quoted
 from ..reference.numbers import whole_number
+from .output import note
 
 MAX_JOBS = 256
 _CONNECT_SECONDS = 10
+_WATCH_SECONDS = 2
 
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", help="Use N local processes.")]
 Scheduler = Annotated[
@@ -81,18 +83,40 @@ def _follow_parent() -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise InvalidInput('--scheduler needs Dask; `pip install "dask[distributed]"`') from None
     if not address.strip():
         raise InvalidInput("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = Client(address.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InvalidInput(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
-    with client:
+    with ExitStack() as stack:
+        # Dask logs a traceback for each thing that fails, through several libraries' loggers.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable(logging.ERROR)
+        try:
+            client = Client(address.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise InvalidInput(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+        stack.enter_context(client)
+        done = threading.Event()
+        stack.callback(done.set)
+        threading.Thread(target=_watch_workers, args=(client, done), daemon=True).start()
         try:
             yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
-        except (KilledWorker, CancelledError) as error:
-            raise SatmdpError(f"the Dask cluster dropped a task: {error}") from None
+        except Exception as error:  # a lost scheduler shows as whatever the client was doing
+            if client.status != "running":
+                raise SatmdpError(f"the Dask scheduler at {quoted(address)} went away") from None
+            from_dask = type(error).__module__.startswith("distributed.")
+            if from_dask or isinstance(error, CancelledError):
+                raise SatmdpError(f"the Dask cluster dropped a task: {error}") from None
+            raise
+
+
+def _watch_workers(client: Any, done: threading.Event) -> None:
+    """Say when the cluster is empty. Tasks wait, as a cluster may start its workers on demand."""
+    staffed = True
+    with suppress(Exception):  # a lost scheduler is reported where the tasks are awaited
+        while not done.is_set():
+            was_staffed, staffed = staffed, bool(client.nthreads())
+            if was_staffed and not staffed:
+                note("note: the Dask cluster has no workers; waiting for one (Ctrl-C stops)")
+            done.wait(_WATCH_SECONDS)

@@ -162,3 +162,74 @@ def test_a_failure_to_print_is_no_disagreement():
     run = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
     assert (run.returncode, run.stderr) == (141, "")
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"]])
+def test_a_closed_pipe_before_any_command(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*SATMDP, *arguments], stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (141, "")
+
+
+def test_streams_that_are_closed_from_the_start(tmp_path):
+    def without(descriptor, *arguments):
+        return subprocess.run(
+            [*SATMDP, *arguments],
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: os.close(descriptor),
+        )
+
+    run = without(1, "analyze", "cycle", "--only", "diameter")
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert without(1, "convert", "cycle", tmp_path / "m.json").returncode == 0
+    run = without(2, "analyze", "cycle", "--rescale", "--only", "diameter", "--json")
+    assert (run.returncode, json.loads(run.stdout)["diameter"]) == (0, "1")
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "text"),
+    [
+        (MemoryError, 2, "out of memory"),
+        (ZeroDivisionError, 4, "internal error"),
+        (EOFError, 4, "EOFError"),
+    ],
+)
+def test_a_failure_inside_is_one_line(error, status, text, satmdp_cli, monkeypatch):
+    def fail(*_, **__):
+        raise error
+
+    monkeypatch.setattr("satmdp.cli.commands.analyze.analyze", fail)
+    run = satmdp_cli("analyze", "cycle")
+    assert run.status == status
+    assert text in run.err.splitlines()[-1]
+    assert "Traceback" not in run.err
+
+
+@pytest.mark.parametrize("module", ["typer", "numpy", "flint", "sympy"])
+def test_ctrl_c_during_an_import(module):
+    program = f"""
+import signal, sys
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                raise ValueError("as a compiled module reports it") from None
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupting())
+from satmdp.cli import main
+main(["analyze", "cycle"])
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("command", ["analyze", "convert cycle", "verify cycle"])
+def test_required_arguments(command, satmdp_cli):
+    run = satmdp_cli(*command.split())
+    assert run.status == 2
+    assert "Missing argument" in run.err

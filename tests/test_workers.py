@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from distributed import LocalCluster
 
 from satmdp import InvalidInput, SatmdpError
 from satmdp.cli import workers
@@ -80,3 +81,23 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(InvalidInput, match="no Dask"), workers.executor(None, address):
             pass
+
+
+def test_an_empty_cluster_and_a_scheduler_that_goes_away():
+    job = ["simulate", "riverswim", "--learner", "ucrl2", "--horizon", "1e4", "--scheduler"]
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        process = subprocess.Popen(
+            [
+                sys.executable,
+                "-c",
+                "from satmdp.cli import main; main()",
+                *job,
+                cluster.scheduler_address,
+            ],
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        assert "has no workers" in process.stderr.readline()
+    (line,) = process.communicate(timeout=60)[1].splitlines()
+    assert process.returncode == 2
+    assert "went away" in line

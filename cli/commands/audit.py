@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ...reference import InvalidInput
-from .. import options, output
+from .. import options, output, status
 
 Layout = Annotated[
     str, typer.Option(metavar="sas|ass", help="P[state, action, next] or P[action, state, next].")
@@ -118,7 +118,7 @@ def command(
     else:
         print(report)
     if not report.passed:
-        raise typer.Exit(output.DISAGREEMENT)
+        raise typer.Exit(status.DISAGREEMENT)
 
 
 def _refuse_idle_options(context: typer.Context, of_trace: bool) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ...reference import InvalidInput
-from .. import options, output, workers
+from .. import options, output, status, workers
 
 
 def command(
@@ -55,7 +55,7 @@ def command(
                 output.print_json({"format": FORMAT, "seed": seed, "claims": [found.to_json()]})
             else:
                 claim_report.print_conjecture(found)
-            statuses = {"refuted": output.DISAGREEMENT, "open": output.INCONCLUSIVE}
+            statuses = {"refuted": status.DISAGREEMENT, "open": status.INCONCLUSIVE}
             raise typer.Exit(statuses.get(found.verdict, 0))
 
         if assume is not None:
@@ -75,10 +75,10 @@ def command(
         claim_report.print_ledger(report)
     if report.changed:
         output.note(f"these verdicts differ from the recorded ledger: {', '.join(report.changed)}")
-        raise typer.Exit(output.DISAGREEMENT)
+        raise typer.Exit(status.DISAGREEMENT)
     if report.interrupted:
         output.note("note: interrupted, so only the finished entries are reported")
-        raise typer.Exit(output.INCONCLUSIVE)
+        raise typer.Exit(status.INCONCLUSIVE)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import typer
 
 from ...reference import InvalidInput
 from ...reference.numbers import brief
-from .. import options, output, workers
+from .. import options, output, status, workers
 
 if TYPE_CHECKING:
     from ...reference.learners import Curve, Simulation
@@ -105,7 +105,7 @@ def command(
         draw(plot, model, mdp, results)
     if cut:
         output.note(f"note: interrupted after {finished:,} of {runs * len(names):,} runs")
-        raise typer.Exit(output.INCONCLUSIVE)
+        raise typer.Exit(status.INCONCLUSIVE)
 
 
 def _print(model: str, results: "list[Simulation]") -> None:

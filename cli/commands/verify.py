@@ -9,7 +9,7 @@ from ...reference.errors import located
 from ...reference.formats.files import read_bytes
 from ...reference.formats.json_text import parse_json
 from ...reference.numbers import brief, to_json, to_text
-from .. import options, output
+from .. import options, output, status
 
 FORMAT = "satmdp-verification/1"
 
@@ -45,7 +45,7 @@ def command(
     else:
         print("The certificate is valid. It proves:", *map(_sentence, claims), sep="\n  ")
     if failure:
-        raise typer.Exit(output.DISAGREEMENT)
+        raise typer.Exit(status.DISAGREEMENT)
 
 
 def _document(claim: ProvedClaim) -> dict[str, Any]:
