@@ -4,7 +4,7 @@ import logging
 import math
 import numbers
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -21,6 +21,8 @@ ROW_TOLERANCE = Fraction(1, 10**5)
 _NOTICEABLE = Fraction(1, 10**12)
 _FLOAT32_MAX = 3.4e38
 _FLOAT_DIGITS = range(13, 18)
+# With fewer decimals, a wrong sum is as likely to be a slip as rounding.
+_ROUNDED_PLACES = 4
 
 # Files repeat a few short numbers, 0 above all.
 _parse_short = lru_cache(maxsize=1024)(parse)
@@ -72,7 +74,10 @@ class Intake:
         if not any(_may_be_rounded(value) for value in entries.values()):
             return row
         total = exact_sum(row.values())
-        if total == 1 or abs(total - 1) > ROW_TOLERANCE:
+        if total == 1 or total <= 0:
+            return row
+        error = abs(total - 1)
+        if error > ROW_TOLERANCE and error > _rounding(entries[key] for key in row if row[key]):
             return row
         self._row_changes.append(max(row.values()) * abs(1 / total - 1))
         return {key: probability / total for key, probability in row.items()}
@@ -127,6 +132,20 @@ def _may_be_rounded(value: object) -> bool:
     return isinstance(value, Decimal) or _is_float(value)
 
 
+def _rounding(values: Iterable[object]) -> Fraction:
+    """How far printing can have moved their sum: half a unit of the last place of each."""
+    places = [_places(str(value)) for value in values if _may_be_rounded(value)]
+    fewest = min((count for count in places if count >= _ROUNDED_PLACES), default=None)
+    if fewest is None:
+        return Fraction()
+    # Beside longer numbers, 0.25 is 0.2500 without its zeros.
+    return exact_sum(Fraction(1, 2 * 10 ** max(count, fewest)) for count in places)
+
+
+def _places(text: str) -> int:
+    return -int(Decimal(text.replace("\N{MINUS SIGN}", "-")).as_tuple().exponent)
+
+
 def _is_printed_float(text: str) -> bool:
     number = Decimal(text.replace("\N{MINUS SIGN}", "-"))
     # Outside the range of normal floats, no float can have been printed with these digits.
@@ -145,7 +164,11 @@ def _simple_fraction(value: float, single: bool) -> Fraction | None:
 def _near_fraction(value: float) -> Fraction | None:
     binary = Fraction(value)
     near = binary.limit_denominator(10**6)
-    return near if abs(near - binary) <= min(Fraction(1, 2**50), abs(binary) / 10**9) else None
+    if abs(near - binary) > min(Fraction(1, 2**50), abs(binary) / 10**9):
+        return None
+    # Fractions with denominators up to q lie about 1/q² apart. Unless that is far coarser than the
+    # decimal's last place, one is near by chance: every float above 2³³ is itself such a fraction.
+    return near if 100 * near.denominator**2 <= 10 ** _places(repr(value)) else None
 
 
 def _float32_fraction(value: float) -> Fraction | None:
