@@ -1,12 +1,13 @@
 """Models from NumPy arrays, nested lists and lists of sparse matrices."""
 
 import math
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
 
-from ..distribution import exact_sum
+from ..distribution import distribution, exact_sum
 from ..errors import InvalidInput, located, quoted
 from ..intake import Intake
 from ..limits import MAX_TRANSITIONS
@@ -17,7 +18,7 @@ Layout = Literal["sas", "ass"]
 
 def from_arrays(
     P: Any,  # noqa: N803
-    R: Any,  # noqa: N803
+    R: Any = None,  # noqa: N803
     *,
     layout: Layout | None = None,
     binary_floats: bool = False,
@@ -26,7 +27,8 @@ def from_arrays(
 
     `P` is indexed [state, action, successor] in layout "sas", and [action, state, successor] in
     "ass", where it may be a list of sparse matrices. The layout may be left out unless S = A.
-    `R` has shape (S, A), (S,), or that of `P` for a reward on each transition.
+    `R` has shape (S, A), (S,), or that of `P` for a reward on each transition. An action
+    that pays -inf is dropped. A square `P` is a Markov chain, for which `R` may be left out.
     """
     return read_arrays(P, R, layout, Intake(binary_floats=binary_floats), spelling='layout="{}"')
 
@@ -37,37 +39,99 @@ def read_arrays(
     """`from_arrays`. `spelling` shows, in messages, how the user states a layout."""
     if layout not in ("sas", "ass", None):
         raise InvalidInput(f'layout must be "sas" or "ass", not {quoted(layout)}')
-    probabilities, rewards = _Table(transitions, "P"), _Table(payments, "R")
-    layout = _layout(probabilities.shape, layout, spelling)
+    probabilities = _Table(transitions, "P")
+    shape, is_chain = probabilities.shape, _is_square(probabilities.shape)
+    if is_chain:
+        probabilities.add_action_axis()
+    layout = "ass" if is_chain else _layout(shape, layout, spelling)
     states, actions = probabilities.shape[2], probabilities.shape[layout == "sas"]
     check_size(states=states, actions=actions, transitions=states * actions)
-    if rewards.shape not in ((states, actions), (states,), probabilities.shape):
+    if payments is None:
+        if not is_chain:
+            raise InvalidInput("R is missing; only a Markov chain, a square P, needs no rewards")
+        intake.remark("there is no R, so every reward is 0")
+        payments = [0] * states
+    rewards = _Table(payments, "R")
+    if rewards.shape not in ((states, actions), (states,), shape, probabilities.shape):
         raise InvalidInput(
             f"R has shape {rewards.shape}, but must have shape {(states, actions)}, {(states,)} "
-            f"or {probabilities.shape}"
+            f"or {shape}"
         )
+    if is_chain and _is_square(rewards.shape):
+        rewards.add_action_axis()
     check_size(transitions=probabilities.count_nonzero())
+    try:
+        return _model(probabilities, rewards, layout, intake)
+    except InvalidInput:
+        if is_chain:
+            refuse_transposed([probabilities.row(0, state) for state in range(states)])
+        raise
 
+
+def _model(probabilities: "_Table", rewards: "_Table", layout: str, intake: Intake) -> MDP:
+    states, actions = probabilities.shape[2], probabilities.shape[layout == "sas"]
     rows: list[list[dict[int, Fraction]]] = [[] for _ in range(states)]
     means: list[list[Fraction]] = [[] for _ in range(states)]
+    kept: list[list[str]] = [[] for _ in range(states)]
+    by_transition = len(rewards.shape) == 3
     for state, action in np.ndindex(states, actions):
         index = (state, action) if layout == "sas" else (action, state)
+        entries = probabilities.row(*index)
+        if by_transition:
+            paid = rewards.row(*index)
+            payable = [paid.get(s) for s in [s for s, p in entries.items() if p] or paid]
+        else:
+            payable = [rewards.dense[(state, action)[: len(rewards.shape)]]]
+        # QuantEcon's mark of an infeasible action, whose row of P may hold anything.
+        if -math.inf in payable:
+            continue
         with located(f"P at state {state}, action {action}"):
-            row = intake.row(probabilities.row(*index))
+            row = intake.row(entries)
         with located(f"R at state {state}, action {action}"):
-            if len(rewards.shape) == 3:
-                paid = rewards.row(*index)
-                mean = exact_sum(p * intake.number(paid.get(s, 0)) for s, p in row.items())
+            if by_transition:
+                mean = exact_sum(p * intake.number(paid.get(s, 0)) for s, p in row.items() if p)
             else:
-                mean = intake.number(rewards.dense[(state, action)[: len(rewards.shape)]])
+                mean = intake.number(payable[0])
         rows[state].append(row)
         means[state].append(mean)
-    return MDP(rows, means, notes=intake.notes())
+        kept[state].append(str(action))
+    if dropped := states * actions - sum(map(len, kept)):
+        if [] in kept:
+            raise InvalidInput(f"every action of state {kept.index([])} has the reward -inf")
+        intake.remark(
+            f"actions dropped, as their reward is -inf: {dropped:,}; "
+            "the others are named by their index in the arrays"
+        )
+    return MDP(rows, means, action_names=kept if dropped else None, notes=intake.notes())
+
+
+def refuse_transposed(rows: Sequence[Mapping[int, object]]) -> None:
+    """Name the cause if the columns of a square matrix are distributions and its rows are not."""
+    columns: list[dict[int, object]] = [{} for _ in rows]
+    for state, row in enumerate(rows):
+        for successor, probability in row.items():
+            columns[successor][state] = probability
+    if _is_stochastic(columns) and not _is_stochastic(rows):
+        raise InvalidInput(
+            "the columns sum to 1, but the rows do not; transpose the matrix, so that each row "
+            "holds the probabilities of leaving one state"
+        ) from None
+
+
+def _is_stochastic(rows: Sequence[Mapping[int, object]]) -> bool:
+    try:
+        for row in rows:
+            distribution(Intake().row(row), None)
+    except InvalidInput:
+        return False
+    return True
 
 
 def _layout(shape: tuple[int, ...], given: str | None, spelling: str) -> str:
     if len(shape) != 3:
-        raise InvalidInput(f"P must be rectangular with three axes, but has shape {shape}")
+        raise InvalidInput(
+            f"P must be rectangular with three axes, or square for a chain, but has shape {shape}"
+        )
     fitting: list[str] = []
     if shape[0] == shape[2]:
         fitting.append("sas")
@@ -89,19 +153,20 @@ def _layout(shape: tuple[int, ...], given: str | None, spelling: str) -> str:
 
 
 class _Table:
-    """A dense array, or a list of sparse matrices, which is never made dense."""
+    """A dense array, or sparse matrices, which are never made dense."""
 
     def __init__(self, value: Any, name: str) -> None:
         self._matrices: list[Any] = []
         self.shape: tuple[int, ...]
         listed = isinstance(value, list | tuple | np.ndarray) and getattr(value, "ndim", 1) > 0
-        if listed and len(value) and all(hasattr(matrix, "tocsr") for matrix in value):
-            self._matrices = [matrix.tocsr(copy=True) for matrix in value]
+        alone = hasattr(value, "tocsr") and _is_square(value.shape) and name == "P"
+        if alone or (listed and len(value) and all(hasattr(matrix, "tocsr") for matrix in value)):
+            self._matrices = [matrix.tocsr(copy=True) for matrix in ([value] if alone else value)]
             if len({matrix.shape for matrix in self._matrices}) > 1:
                 raise InvalidInput(f"the matrices of {name} differ in shape")
             for matrix in self._matrices:
                 matrix.sum_duplicates()
-            self.shape = (len(value), *self._matrices[0].shape)
+            self.shape = value.shape if alone else (len(value), *self._matrices[0].shape)
             return
         if hasattr(value, "toarray"):
             if math.prod(value.shape) > MAX_TRANSITIONS:
@@ -123,11 +188,19 @@ class _Table:
             raise InvalidInput(f"the rows of {name} differ in length") from None
         if self.dense.dtype.kind not in "biufUO":
             raise InvalidInput(f"{name} must hold real numbers, not {self.dense.dtype}")
-        if self.dense.dtype == object and any(isinstance(x, np.ndarray) for x in self.dense.flat):
-            raise InvalidInput(f"the rows of {name} differ in length")
+        if self.dense.dtype == object and any(
+            isinstance(x, np.ndarray | list | tuple) for x in self.dense.flat
+        ):
+            raise InvalidInput(f"{name} must be rectangular, but its rows differ in length")
         if self.dense.dtype == bool:
             self.dense = self.dense.astype(np.int8)
         self.shape = self.dense.shape
+
+    def add_action_axis(self) -> None:
+        """Make a chain's matrix that of the only action, in the layout "ass"."""
+        self.shape = (1, *self.shape)
+        if not self._matrices:
+            self.dense = self.dense[np.newaxis]
 
     def count_nonzero(self) -> int:
         if self._matrices:
@@ -141,6 +214,10 @@ class _Table:
             return dict(zip(matrix.indices[span].tolist(), matrix.data[span], strict=True))
         entries = self.dense[first, second]
         return {int(s): entries[s] for s in np.flatnonzero(entries != 0)}
+
+
+def _is_square(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 and shape[0] == shape[1]
 
 
 def _all_arrays(value: Any) -> bool:

@@ -1,8 +1,12 @@
 """The cells of a spreadsheet: numbers in the local style, and names that must stay text."""
 
+import csv
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import islice
+from unicodedata import normalize
 
 from ..errors import InvalidInput, quoted
 from ..intake import Intake, Numeral
@@ -20,11 +24,53 @@ _FORMULA = re.compile(r"'*[=+@#-]")
 _GUARDED = re.compile(r"'+[=+@#\d-]")
 
 
+def rows_of_cells(text: str, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows after line `start` that are not empty, each with the number of its line."""
+    lines = islice(io.StringIO(text, newline=None), start, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start + 1
+    try:
+        for cells in map(clean, reader):
+            if any(cells):
+                yield line, cells
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InvalidInput(
+            f"line {line}: a quote is misplaced or a cell too long ({error})"
+        ) from None
+
+
+def cells_of_line(line: str, delimiter: str) -> list[str]:
+    """The cells of a line that may be anything, such as a title."""
+    return clean(next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []))
+
+
+def clean(cells: list[str]) -> list[str]:
+    """The cells without what cannot be seen."""
+    return [normalize("NFC", cell).strip().strip("\ufeff\u200b") for cell in cells]
+
+
 class Numbers:
     """Reads the numbers of one table. Its other cells decide whether 1,234 is above 1000."""
 
-    def __init__(self, cells: Iterable[str], delimiter: str, intake: Intake) -> None:
-        self._marks = {_decimal_mark(_bare(cell)) for cell in set(cells)} - {""}
+    def __init__(
+        self, probabilities: Iterable[str], rewards: Iterable[str], delimiter: str, intake: Intake
+    ) -> None:
+        # For each mark, a cell that shows it to be the decimal one, or to group thousands.
+        decimal: dict[str, str] = {}
+        grouping: dict[str, str] = {}
+        for cells, probability in ((probabilities, True), (rewards, False)):
+            for cell in dict.fromkeys(cells):
+                point, separator = _marks(_bare(cell), probability)
+                decimal.setdefault(point, cell)
+                grouping.setdefault(separator, cell)
+        for mark in ".,":
+            if mark in decimal and mark in grouping:
+                raise InvalidInput(
+                    f"{quoted(mark)} is a decimal mark in {quoted(decimal[mark])}, but separates "
+                    f"thousands in {quoted(grouping[mark])}; write the numbers in one style"
+                )
+        self._marks = {m for m, other in (".,", ",.") if m in decimal or other in grouping}
         # Semicolons hint at a decimal comma, so there a point proves nothing by itself.
         self._usual = "" if delimiter == ";" else "."
         self._intake = intake
@@ -65,7 +111,7 @@ class Numbers:
             self._grouping_noted = True
             self._intake.remark(
                 f"{text} was read as {text.replace(mark, '')}, since other numbers "
-                f"have the decimal mark {quoted(*self._marks)}"
+                f"show that the decimal mark is {quoted(*self._marks)}"
             )
         return False
 
@@ -77,12 +123,14 @@ def _bare(cell: str) -> str:
     return re.sub(r"[\s'’]", "", text) if _SPACED.fullmatch(text) else text
 
 
-def _decimal_mark(text: str) -> str:
-    """The mark that this number shows to be the decimal one, if any."""
+def _marks(text: str, probability: bool) -> tuple[str, str]:
+    """The decimal mark and the thousands separator, as far as this number shows them."""
+    if either := _EITHER.fullmatch(text):
+        return (either[1] if probability else ""), ""
     if grouped := _GROUPED.fullmatch(text):
-        return grouped[2] or ""
+        return grouped[2] or "", grouped[1]
     marks = re.findall("[.,]", text)
-    return marks[0] if len(marks) == 1 else ""
+    return (marks[0] if len(marks) == 1 else ""), ""
 
 
 def guarded(name: str, *, digits: bool) -> str:

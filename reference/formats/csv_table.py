@@ -4,18 +4,18 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
-from unicodedata import normalize
 
 from ..distribution import Distribution, distribution, exact_sum
 from ..errors import InvalidInput, located, quoted
 from ..intake import Intake
 from ..model import MDP, Names, check_size
 from ..numbers import parse
-from .cells import Numbers, guarded, unguarded
+from . import csv_matrix
+from .cells import Numbers, cells_of_line, clean, guarded, rows_of_cells, unguarded
 from .json_model import readable
 from .text import numbered_lines
 
@@ -27,8 +27,11 @@ _COLUMNS = {
     "reward": ("reward", "r"),
 }
 _TITLE_LINES = 100
+_SPILT = re.compile(r"[+\-\N{MINUS SIGN}]?\d+,(?!0$)\d[\d.]*(?:[eE][+-]?\d+)?%?")
 # No leading zeros: 01 and 001 are names.
 _PLAIN_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,17})(?:[.,][0-9]{1,30})?(?:[eE][+-][0-9]{1,2})?")
+
+_Row = tuple[int, list[str]]
 
 
 class _Entry(NamedTuple):
@@ -43,12 +46,23 @@ class _Entry(NamedTuple):
 class _Sheet(NamedTuple):
     entries: list[_Entry]
     delimiter: str
-    ignored: list[str]
+    remarks: list[str]
 
 
 def from_text(text: str, *, binary_floats: bool = False) -> MDP:
-    """The model in a table. Rows of the same transition add up."""
-    sheet = _sheet(text)
+    """The model in a table, where rows of the same transition add up, or in a square matrix."""
+    start, delimiter, header = _header(text)
+    if missing := [name for name, found in _positions(header).items() if not found]:
+        expected = (
+            f"expected a header with the columns {', '.join(_COLUMNS)}; "
+            f"missing: {', '.join(missing)}"
+        )
+        if len(missing) == 1:
+            raise InvalidInput(expected)
+        with located(f"{expected}. Nor is it a square matrix"):
+            matrix = csv_matrix.find(text)
+        return csv_matrix.chain(matrix, Intake(binary_floats=binary_floats))
+    sheet = _sheet(text, start, delimiter, header)
     states = {name for entry in sheet.entries for name in (entry.state, entry.next_state)}
     pairs = {(entry.state, entry.action) for entry in sheet.entries}
     clash = _case_clash((("", name) for name in states), pairs)
@@ -80,22 +94,23 @@ def _case_clash(*groups: Iterable[tuple[str, str]]) -> str | None:
     return None
 
 
-def _sheet(text: str) -> _Sheet:
-    start, delimiter, header = _header(text)
+def _sheet(text: str, start: int, delimiter: str, header: list[str]) -> _Sheet:
     positions = _positions(header)
     if repeated := [name for name, found in positions.items() if len(found) > 1]:
         raise InvalidInput(f"line {start}: two columns could be `{repeated[0]}`")
     columns = [found[0] for found in positions.values()]
-    entries = []
-    for line, cells in _rows(text, start, delimiter):
+    rows = []
+    for line, cells in rows_of_cells(text, start, delimiter):
         cells += [""] * (len(header) - len(cells))
-        filled = [cell for cell in cells if cell]
-        if (
-            not filled
-            or cells == header
-            or (cells[0].startswith("#") and len(filled) < len(columns))
-        ):
-            continue
+        if cells != header:
+            rows.append((line, cells))
+            check_size(transitions=len(rows))
+    remarks = []
+    if ignored := [h for c, h in enumerate(header) if h and c not in columns]:
+        remarks.append(f"columns ignored: {', '.join(map(quoted, ignored))}")
+    rows = _without_comments(rows, columns, remarks)
+    entries = []
+    for line, cells in rows:
         if any(cells[len(header) :]) or any(
             delimiter == "," and not header[c] and cells[c].isdigit()
             for c in range(min(columns), len(header))
@@ -106,36 +121,80 @@ def _sheet(text: str) -> _Sheet:
         entry = _Entry(line, *(cells[column] for column in columns))
         if "" in entry:
             raise InvalidInput(
-                f"line {line}, which starts with {quoted(filled[0])}, has no "
+                f"line {line}, which starts with {quoted(next(filter(None, cells)))}, has no "
                 f"{entry._fields[entry.index('')]}; every row must be a whole transition"
             )
         entries.append(entry)
-        check_size(transitions=len(entries))
     if not entries:
-        raise InvalidInput("there is no row under the header")
+        raise InvalidInput("there is no row under the header, other than comments")
     successors = {entry.next_state for entry in entries}
     for entry in entries:
         if entry.state.startswith("#") and entry.state not in successors:
             raise InvalidInput(
                 f"line {entry.line} could be a comment or a state; delete it, or start it with '#"
             )
-    return _Sheet(entries, delimiter, [h for c, h in enumerate(header) if h and c not in columns])
+    if delimiter == ",":
+        remarks += _spills(rows, header, columns)
+    return _Sheet(entries, delimiter, remarks)
+
+
+def _without_comments(rows: list[_Row], columns: list[int], remarks: list[str]) -> list[_Row]:
+    """A row that starts with # is a comment, unless the other rows show that to be a name."""
+    first = min((next(c for c, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    rows = [
+        (line, cells)
+        for line, cells in rows
+        if not cells[first].startswith("#") or sum(map(bool, cells)) >= len(columns)
+    ]
+    marked = {cells[first] for _, cells in rows if cells[first].startswith("#")}
+    tight = {cell for cell in marked if re.match(r"#[^\s#]", cell)}
+    state, _, successor, *_ = columns
+    if first == state:
+        # The caller refuses #7 where nothing leads to it: it could be the initial state.
+        names = tight | {cells[successor] for _, cells in rows}
+    elif first == successor:
+        names = {cells[state] for _, cells in rows}
+    else:
+        # Rows or actions may be numbered #1, #2 and so on.
+        names = tight if all(cells[first] in marked for _, cells in rows) else set()
+    comments = marked - names
+    if lines := [line for line, cells in rows if cells[first] in comments]:
+        remarks.append(f"rows skipped as comments: {len(lines):,}; the first is line {lines[0]}")
+    rows = [(line, cells) for line, cells in rows if cells[first] not in comments]
+    # Moving columns in a spreadsheet takes the mark away from the start of its row.
+    for line, cells in rows:
+        if any(cell.startswith("# ") and c not in columns for c, cell in enumerate(cells)):
+            remarks.append(f"line {line} was read: # makes a comment only at the start of a row")
+            break
+    return rows
+
+
+def _spills(rows: list[_Row], header: list[str], columns: list[int]) -> list[str]:
+    """A remark on the first number whose comma may have pushed its end into an ignored column."""
+    exposed = [c for c in columns[-2:] if c + 1 < len(header) and c + 1 not in columns]
+    for line, cells in rows:
+        for c in exposed:
+            if _SPILT.fullmatch(joined := f"{cells[c]},{cells[c + 1]}"):
+                return [
+                    f"line {line}: {quoted(joined)} was read as two cells, the second in the "
+                    f"ignored column {quoted(header[c + 1])}; if it is one number, its comma "
+                    "needs quotes around it"
+                ]
+    return []
 
 
 def _header(text: str) -> tuple[int, str, list[str]]:
-    missing = list(_COLUMNS)
+    """The first line that names every column, or else the one that names most."""
+    best: tuple[int, str, list[str]] = (0, ",", [])
+    most = 0
     for number, line in islice(numbered_lines(text), _TITLE_LINES):
         for delimiter in ",;\t|":
-            cells = _clean(
-                next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
-            )
-            absent = [name for name, found in _positions(cells).items() if not found]
-            if not absent:
-                return number, delimiter, cells
-            missing = min(missing, absent, key=len)
-    raise InvalidInput(
-        f"expected a header with the columns {', '.join(_COLUMNS)}; missing: {', '.join(missing)}"
-    )
+            cells = cells_of_line(line, delimiter)
+            if (named := sum(map(bool, _positions(cells).values()))) > most:
+                best, most = (number, delimiter, cells), named
+            if most == len(_COLUMNS):
+                return best
+    return best
 
 
 def _positions(header: list[str]) -> dict[str, list[int]]:
@@ -148,28 +207,10 @@ def _positions(header: list[str]) -> dict[str, list[int]]:
     }
 
 
-def _rows(text: str, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    lines = islice(io.StringIO(text, newline=None), start, None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            yield line, _clean(cells)
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise InvalidInput(
-            f"line {line}: a quote is misplaced or a cell too long ({error})"
-        ) from None
-
-
-def _clean(cells: list[str]) -> list[str]:
-    return [normalize("NFC", cell).strip().strip("\ufeff\u200b") for cell in cells]
-
-
 def _model(sheet: _Sheet, key: Callable[[str], str], intake: Intake) -> MDP:
     entries = sheet.entries
-    if sheet.ignored:
-        intake.remark(f"columns ignored: {', '.join(map(quoted, sheet.ignored))}")
+    for remark in sheet.remarks:
+        intake.remark(remark)
     states, names = _number([e.state for e in entries] + [e.next_state for e in entries], key)
     check_size(states=len(names))
     by_state: list[list[_Entry]] = [[] for _ in names]
@@ -188,8 +229,9 @@ def _model(sheet: _Sheet, key: Callable[[str], str], intake: Intake) -> MDP:
             f"states that no row leads to: {len(strays):,}; "
             f"the first is {quoted(strays[0].state)} on line {strays[0].line}"
         )
-    cells = (cell for entry in entries for cell in (entry.probability, entry.reward))
-    numbers = Numbers(cells, sheet.delimiter, intake)
+    numbers = Numbers(
+        (e.probability for e in entries), (e.reward for e in entries), sheet.delimiter, intake
+    )
     transitions, rewards, action_names = [], [], []
     for listed in by_state:
         actions, labels = _number([entry.action for entry in listed], key)
@@ -281,7 +323,7 @@ def to_file_text(mdp: MDP, delimiter: str) -> tuple[str, list[str]]:
 def _survive(names: Names) -> bool:
     return (
         all(name and name.isprintable() for name in names)
-        and _clean(list(names)) == list(names)
+        and clean(list(names)) == list(names)
         and len({name.casefold() for name in names}) == len(names)
     )
 

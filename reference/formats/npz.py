@@ -19,9 +19,12 @@ def from_bytes(content: bytes, layout: str | None, intake: Intake) -> MDP:
     """The model in the arrays P and R. The archive may state its own `layout`."""
     arrays = _arrays(content)
     listing = ", ".join(map(quoted, arrays)) or "nothing"
-    found = []
+    found: list[Any] = []
     for meant, aliases in _NAMES.items():
         names = [name for name in arrays if name.lower() in aliases]
+        if meant == "R" and not names and found[0].ndim == 2:
+            found.append(None)  # a Markov chain needs no rewards
+            continue
         if len(names) != 1:
             raise InvalidInput(f"expected one array {meant}, but the archive holds {listing}")
         found.append(arrays.pop(names[0]))

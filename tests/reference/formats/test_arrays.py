@@ -81,3 +81,45 @@ def test_random_float32_rows_keep_their_support():
 def test_bad_input(transitions, rewards, layout, cause):
     with pytest.raises(InvalidInput, match=cause):
         from_arrays(transitions, rewards, layout=layout)
+
+
+CHAIN = [[0.75, 0.25], [1, 0]]
+
+
+@pytest.mark.parametrize("form", [list, np.array, sparse.csr_array, sparse.coo_matrix])
+def test_a_markov_chain(form):
+    rows = [[["3/4", "1/4"]], [[1, 0]]]
+    assert from_arrays(form(CHAIN)) == MDP(rows, [[0], [0]])
+    assert from_arrays(form(CHAIN)).notes == ("there is no R, so every reward is 0",)
+    for rewards in ([5, 1], [[5], [1]], form([[4, 8], [1, 50]])):
+        assert from_arrays(form(CHAIN), rewards) == MDP(rows, [[5], [1]])
+    with pytest.raises(InvalidInput, match=r"columns sum to 1.* transpose"):
+        from_arrays(form([[0.75, 1], [0.25, 0]]))
+    with pytest.raises(InvalidInput, match=r"sum to 0\.9,"):
+        from_arrays(form([[0.7, 0.2], [1, 0]]))
+
+
+def test_only_a_chain_needs_no_rewards():
+    with pytest.raises(InvalidInput, match="R is missing"):
+        from_arrays(P)
+
+
+@pytest.mark.parametrize("unused", [[0.5, 0.5], [0, 0], [math.nan] * 2])
+def test_an_infeasible_action_is_dropped(unused):
+    sas = np.array([[[0.5, 0.5], [0, 1]], [unused, [0, 1]]])
+    rewards = np.array([[5, 10], [-math.inf, -1]])
+    expected = MDP(
+        [[["1/2", "1/2"], [0, 1]], [[0, 1]]], [[5, 10], [-1]], action_names=[["0", "1"], ["1"]]
+    )
+    for paid in (rewards, rewards.tolist(), np.stack([rewards] * 2, axis=2)):
+        assert from_arrays(sas, paid, layout="sas") == expected
+    mdp = from_arrays(sas.transpose(1, 0, 2), rewards, layout="ass")
+    assert mdp == expected
+    assert "reward is -inf: 1" in mdp.notes[0]
+    with pytest.raises(InvalidInput, match="every action of state 1"):
+        from_arrays(sas, [0, -math.inf], layout="sas")
+
+
+def test_minus_infinity_on_a_transition_that_never_happens():
+    paid = [[[2, -math.inf]], [[-math.inf, 3]]]
+    assert from_arrays([[[1, 0]], [[0, 1]]], paid).rewards == ((2,), (3,))

@@ -160,3 +160,108 @@ def test_names_that_would_not_come_back_give_way_to_indices(tmp_path, caplog, na
     satmdp.save(MDP(plain.transitions, plain.rewards, state_names=[name, "b"]), tmp_path / "m.csv")
     assert satmdp.load(tmp_path / "m.csv") == plain
     assert "cannot hold these names of states" in caplog.text
+
+
+@pytest.mark.parametrize("first", range(6))
+def test_a_comment_whichever_column_comes_first(read, first):
+    rows = [f"id,{HEADER.strip()}", "1,a,x,a,1,0", "2,a,y,a,1,5"]
+    turned = [",".join((row.split(",") * 2)[first : first + 6]) for row in rows]
+    for mark in ("# ", "## ") if first == 1 else ("# ", "## ", "#"):
+        for margin in ("", ","):
+            mdp = read("".join(f"{margin}{r}\n" for r in (*turned[:2], mark + turned[2])))
+            assert mdp.rewards == ((0,),)
+            assert "rows skipped as comments: 1; the first is line 3" in mdp.notes
+
+
+def test_a_number_sign_that_starts_no_comment(read):
+    assert read(f"id,{HEADER}#1,a,x,a,1,0\n#2,a,y,a,1,5\n# #3,a,z,a,1,7").rewards == ((0, 5),)
+    assert read(HEADER + "# 1,x,#2,1,0\n#2,x,# 1,1,5").state_names == ("# 1", "#2")
+    moved = read(HEADER.replace("reward", "reward,id") + "a,x,a,1,0,0\na,y,a,1,5,# 2")
+    assert "line 3 was read" in moved.notes[1]
+
+
+def rewards_of(read, *cells, probability="1"):
+    rows = "".join(
+        f"a,{n},a,{probability},".replace(",", "\t") + f"{c}\n" for n, c in enumerate(cells)
+    )
+    return read(HEADER.replace(",", "\t") + rows).rewards[0]
+
+
+def test_one_mark_has_one_meaning(read):
+    assert rewards_of(read, "1.500", "1.250.000") == (1500, 1_250_000)
+    assert rewards_of(read, "1,500", "1,250,000") == (1500, 1_250_000)
+    assert rewards_of(read, "1,500", "1.250.000") == (Fraction(3, 2), 1_250_000)
+    for cells in (("0.5", "1.250.000"), ("0,5", "1,250.5")):
+        with pytest.raises(InvalidInput, match=r"decimal mark in .* separates thousands in"):
+            rewards_of(read, *cells)
+    with pytest.raises(InvalidInput, match="could have a decimal mark"):
+        rewards_of(read, "1.500", "0,5", probability="1.000")
+
+
+def test_a_number_that_may_have_spilt_into_an_ignored_column(read):
+    header = HEADER.replace("reward", "reward,note")
+    for cells in ("1,500", "-2,5", "1,250.75"):
+        assert (
+            f"line 2: '{cells}' was read as two cells" in read(f"{header}a,x,a,1,{cells}").notes[1]
+        )
+    for cells in ("1,0", "1.5,500", "1,high", '"1,5",'):
+        assert read(f"{header}a,x,a,1,{cells}").notes == ("columns ignored: 'note'",)
+
+
+SQUARE = ",a,b,c\na,0.9,0.1,0\nb,0.2,0.5,0.3\nc,0,0.6,0.4\n"
+BARE = "0.9,0.1,0\n0.2,0.5,0.3\n0,0.6,0.4\n"
+NUMBERED = "0,0.9,0.1,0\n1,0.2,0.5,0.3\n2,0,0.6,0.4\n"
+CHAIN = [[["0.9", "0.1", 0]], [["0.2", "0.5", "0.3"]], [[0, "0.6", "0.4"]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (SQUARE, "abc"),
+        (f"Weather,,,\n# measured\n\nfrom{SQUARE}", "abc"),
+        (SQUARE[1:], "abc"),
+        (SQUARE.replace("a,b,c", "A,B,C"), "abc"),
+        (SQUARE.replace(",", ";").replace(".", ","), "abc"),
+        (SQUARE.replace(",", "\t").replace("\t0\t", "\t\t"), "abc"),
+        (SQUARE.replace("\n", ",,\n"), "abc"),
+        (SQUARE.partition("\n")[2], "abc"),
+        (",c,a,b\na,0,90%,10%\nb,0.3,1/5,0.5\nc,0.4,0,0.6", "abc"),
+        ("s,a,r\n" + BARE, "sar"),
+        (",a,b,c\n" + NUMBERED, "abc"),
+        ("1,2,3\n" + BARE, "123"),
+        (",0,1,2\n" + NUMBERED, None),
+        ("0,1,2\n" + BARE, None),
+        (BARE, None),
+        (BARE.replace(",", " "), None),
+    ],
+)
+def test_a_markov_chain(read, text, names):
+    assert read(text) == MDP(CHAIN, [[0]] * 3, state_names=names and list(names))
+    assert "every reward is 0" in read(text).notes[0]
+
+
+def test_a_markov_chain_with_rewards(read):
+    # Detailed balance gives the masses 4 : 2 : 1.
+    text = ",a,b,c,Reward\na,0.9,0.1,0,1\nb,0.2,0.5,0.3,0\nc,0,0.6,0.4,0\n"
+    assert satmdp.optimal_gain(read(text)) == Fraction(4, 7)
+    assert read("reward,a,b\n5,0,1\n7,1,0").rewards == ((5,), (7,))
+    assert read(SQUARE.replace("c", "reward")).state_names == ("a", "b", "reward")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0.9,0.2,0\n0.1,0.5,0.6\n0,0.3,0.4", "columns sum to 1"),
+        (SQUARE.replace("0.5", "0.4"), "line 3: the probabilities sum to 0.9"),
+        (SQUARE.replace("\nb", "\nd"), "'d', which heads no column"),
+        (SQUARE.replace("b", "a"), "missing or repeated"),
+        (SQUARE.replace("0.5", "0,5"), "line 3 has 5 cells"),
+        (BARE + "0,0,1", "4 rows and 3 columns"),
+        (BARE[10:], "2 rows and 3 columns"),
+        ("reward\n", "no row of numbers"),
+        ("a,b\n0,1", "heads no column"),
+    ],
+)
+def test_bad_matrices(read, text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read(text)

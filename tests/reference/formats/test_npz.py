@@ -73,3 +73,13 @@ def test_sizes_past_the_limit(path, monkeypatch):
     np.savez_compressed(path, P=np.zeros((100, 20, 100)), R=R)
     with pytest.raises(InvalidInput, match="unpacked, it is larger than 1 MiB"):
         satmdp.load(path)
+
+
+def test_a_chain_and_an_infeasible_action(path):
+    np.savez(path, P[:, 0])
+    assert satmdp.load(path) == MDP([[["1/3", "2/3"]], [[1, 0]]], [[0], [0]])
+    np.savez(path, P[:, 0].T, R)
+    with pytest.raises(InvalidInput, match="transpose"):
+        satmdp.load(path)
+    np.savez(path, Q=SQUARE, R=[[1, -np.inf], [2, 3]], layout="sas")
+    assert satmdp.load(path).rewards == ((1,), (2, 3))

@@ -111,3 +111,57 @@ def test_the_constructor_is_strict():
         MDP([[[1.0]]], [[0]])
     with pytest.raises(InvalidInput, match=r"sum to 0\.999999,"):
         MDP([[["0.333333"] * 3]] * 3, [[0]] * 3)
+
+
+def test_long_decimals_are_not_taken_for_fractions():
+    rng = Random(0)
+    for places in range(1, 13):
+        for _ in range(300):
+            text = str(Decimal(rng.randrange(10**12, 10**13)).scaleb(-places))
+            assert Intake().number(Numeral(text)) == Fraction(text) == Intake().number(float(text))
+
+
+def in_every_format(row, reward):
+    """Files of a chain whose states all have this row and this reward."""
+    states = range(len(row))
+    steps = [(s, j, p) for s in states for j, p in enumerate(row)]
+    rows = ",".join([f"[[{','.join(row)}]]"] * len(row))
+    rewards = ",".join([f"[{reward}]"] * len(row))
+    return {
+        "m.json": f'{{"transitions": [{rows}], "rewards": [{rewards}]}}',
+        "m.csv": "s,a,next,p,r\n" + "".join(f"{s},0,{j},{p},{reward}\n" for s, j, p in steps),
+        "square.tsv": "\t".join(map(str, [*states, "reward\n"]))
+        + "\t".join([*row, f"{reward}\n"]) * len(row),
+        "m.drn": f"@type: DTMC\n@nr_states\n{len(row)}\n@model\n"
+        + "".join(
+            f"state {s} [{reward}]\naction 0\n" * (not j) + f"{j}:{p}\n" for s, j, p in steps
+        ),
+        "m.state.rew": "".join(f"{s} {reward}\n" for s in states),
+        "m.tra": "dtmc\n" + "".join(f"{s} {j} {p}\n" for s, j, p in steps),
+    }
+
+
+@pytest.mark.parametrize("name", ["m.json", "m.csv", "square.tsv", "m.drn", "m.tra"])
+def test_the_rules_hold_in_every_format(name, tmp_path):
+    def load(row):
+        for file, text in in_every_format(row, "12345678901.23").items():
+            (tmp_path / file).write_text(text)
+        return satmdp.load(tmp_path / name)
+
+    for row in (["0.16667"] * 6, ["0.3333"] * 3):
+        size = len(row)
+        assert load(row) == MDP(
+            [[[Fraction(1, size)] * size]] * size, [["1234567890123/100"]] * size
+        )
+    for row in (["0.3"] * 3, ["0.333"] * 3, ["0.3332"] * 3):
+        with pytest.raises(InvalidInput, match="sum to"):
+            load(row)
+
+
+@pytest.mark.parametrize("kind", [float, np.float32, str, Decimal])
+def test_rows_rounded_to_four_decimals(kind):
+    assert set(one_row([kind("0.16667")] * 6).transitions[0][0].values()) == {Fraction(1, 6)}
+    assert "divided" in one_row([kind(p) for p in ("0.25", "0.4167", "0.3334")]).notes[-1]
+    # Zeros were not rounded, however many there are.
+    with pytest.raises(InvalidInput, match="sum to"):
+        one_row([kind("0.9995")] + [kind("0.0000")] * 20)
