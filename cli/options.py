@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import os
+from collections.abc import Iterable
 from typing import Annotated, cast
 
 import typer
@@ -8,8 +9,7 @@ import typer
 from ..reference import MDP, Budget, InvalidInput, load
 from ..reference.budget import DEFAULT_SECONDS
 from ..reference.errors import located, quoted
-from ..reference.formats.files import check_name
-from ..reference.formats.sources import files_named
+from ..reference.formats.files import Identity, check_name, identity, recording_reads
 from ..reference.formats.toy_text import Termination as TerminationName
 from ..reference.numbers import parse
 from .output import note
@@ -56,14 +56,18 @@ def load_model(
     rewards: list[str] | None,
     rescale: bool,
     binary_floats: bool,
+    *,
+    outputs: Iterable[str | None] = (),
 ) -> MDP:
-    """The MODEL argument, with its notes printed."""
-    mdp = load(
-        source,
-        termination=cast(TerminationName | None, termination),
-        rewards=rewards,
-        binary_floats=binary_floats,
-    )
+    """The MODEL argument, with its notes printed. `outputs` are the files the command writes."""
+    with recording_reads() as inputs:
+        mdp = load(
+            source,
+            termination=cast(TerminationName | None, termination),
+            rewards=rewards,
+            binary_floats=binary_floats,
+        )
+    _check_outputs(outputs, inputs)
     if rescale:
         mdp = mdp.rescaled()
     for text in mdp.notes:
@@ -71,15 +75,14 @@ def load_model(
     return mdp
 
 
-def check_outputs(model: str, rewards: list[str] | None, *outputs: str | None) -> None:
-    """Refuse an output that would replace one of the model's files, or another output."""
-    inputs = files_named(model, rewards or [])
-    taken = dict.fromkeys(map(os.path.realpath, inputs), "holds the model")
+def _check_outputs(outputs: Iterable[str | None], inputs: set[Identity]) -> None:
+    """Refuse an output that would replace a file that was read, or another output."""
+    taken: dict[Identity | str, str] = dict.fromkeys(inputs, "holds the model")
     for name in filter(None, outputs):
         check_name(name)
-        if (path := os.path.realpath(name)) in taken:
-            raise InvalidInput(f"{name}: not written, as it {taken[path]}; choose another name")
-        taken[path] = "is named for two outputs"
+        if (file := identity(name) or os.path.realpath(name)) in taken:
+            raise InvalidInput(f"{name}: not written, as it {taken[file]}; choose another name")
+        taken[file] = "is named for two outputs"
 
 
 def read_horizon(text: str) -> int:

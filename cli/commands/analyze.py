@@ -55,8 +55,9 @@ def command(
         keys = [key for key in keys if key != "bounds"] + _keys_of_bounds(sigma)
     steps = None if horizon is None else options.read_horizon(horizon)
     limit = options.read_budget(budget, nodes)
-    mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
-    options.check_outputs(model, rewards, certificate)
+    mdp = options.load_model(
+        model, termination, rewards, rescale, binary_floats, outputs=[certificate]
+    )
     with output.progress() as show:
         analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show)
         if certificate is not None:

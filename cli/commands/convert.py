@@ -20,6 +20,6 @@ def command(
 ) -> None:
     """Write a model in another format, with exact numbers."""
     check_ending(file)
-    mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
+    mdp = options.load_model(model, termination, rewards, rescale, binary_floats, outputs=[file])
     for text in write_model(mdp, file):
         output.note(f"note: {text}")

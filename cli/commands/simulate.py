@@ -61,8 +61,9 @@ def command(
     if plot is not None:
         check_plot_path(plot)
     steps = options.read_horizon(horizon or "")
-    mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
-    options.check_outputs(model, rewards, trace, plot)
+    mdp = options.load_model(
+        model, termination, rewards, rescale, binary_floats, outputs=[trace, plot]
+    )
 
     results: list[Simulation] = []
     with (

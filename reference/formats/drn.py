@@ -9,7 +9,7 @@ from ..errors import InvalidInput, located, quoted
 from ..intake import Intake, Numeral
 from ..model import MDP, check_size
 from .json_model import readable
-from .text import action_names, check_count, index, numbered_lines, uniform_start
+from .text import action_names, check_count, index, note_rounding, numbered_lines, uniform_start
 
 _ONE_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
 _SECTIONS = ("@type", "@value_type", "@placeholders", *_ONE_LINE)
@@ -56,8 +56,12 @@ def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
     # In a rational file no decimal is a printed float.
     kind = str if _value(header, "@value_type") == "rational" else Numeral
 
+    used: dict[str, None] = {}
+
     def number(written: str) -> str:
-        return kind(placeholders.get(written, written))
+        value = placeholders.get(written, written)
+        used[value] = None
+        return kind(value)
 
     def paid(entry: _State | _Action) -> Fraction:
         with located(f"line {entry.line}"):
@@ -68,9 +72,13 @@ def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
         with located(f"the action at line {action.line}"):
             return intake.row({s: number(p) for s, p in action.row.items()})
 
+    rows = [[row(action) for action in state.actions] for state in states]
+    means = [[paid(state) + paid(action) for action in state.actions] for state in states]
+    if kind is Numeral:
+        note_rounding(used, "Storm", "storm --exact --exportbuild m.drn", intake)
     return MDP(
-        [[row(action) for action in state.actions] for state in states],
-        [[paid(state) + paid(action) for action in state.actions] for state in states],
+        rows,
+        means,
         action_names=action_names([[a.label for a in state.actions] for state in states]),
         initial=uniform_start([s for s, state in enumerate(states) if state.initial], intake),
         notes=intake.notes(),

@@ -1,34 +1,99 @@
 """Reading and writing whole files, with errors that name the cause."""
 
+import gzip
 import os
 import secrets
 import shutil
+import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ..errors import InvalidInput, quoted
 from ..limits import MAX_FILE_BYTES
 
 FilePath = str | os.PathLike[str]
+# The device and the inode, which all names of a file share.
+Identity = tuple[int, int]
 
 _TOO_LARGE = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB, the limit"
+_files_read: ContextVar[set[Identity]] = ContextVar("files_read")
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[Identity]]:
+    """The regular files that are read inside the block."""
+    token = _files_read.set(set())
+    try:
+        yield _files_read.get()
+    finally:
+        _files_read.reset(token)
+
+
+def identity(path: FilePath) -> Identity | None:
+    """That of the file which `replacing` would replace, if there is one."""
+    try:
+        status = os.stat(os.path.realpath(path))
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def unpacked_name(path: FilePath) -> str:
+    """The name without .gz or .xz."""
+    stem, ending = os.path.splitext(path)
+    return stem if ending.lower() in (".gz", ".xz") else os.fspath(path)
+
+
+@contextmanager
+def _packing(file: BinaryIO, path: FilePath, mode: str) -> Iterator[Any]:
+    """The file, seen through the compression that its name promises."""
+    ending = os.path.splitext(path)[1].lower()
+    damage: tuple[type[Exception], ...]
+    if ending == ".gz":
+        stream: Any = gzip.GzipFile("", mode, fileobj=file, mtime=0)
+        damage = (gzip.BadGzipFile, zlib.error, EOFError)
+    elif ending == ".xz":
+        import lzma  # some builds of Python lack it
+
+        stream, damage = lzma.LZMAFile(file, mode), (lzma.LZMAError, EOFError)  # noqa: SIM115
+    else:
+        stream, damage = file, ()
+    try:
+        with stream:
+            yield stream
+    except damage as error:
+        raise InvalidInput(f"it is not a whole {ending} file ({error})") from None
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[BufferedReader]:
+    """A stream of the file's unpacked content. The caller puts the path in front of any error."""
+    check_name(path)
+    try:
+        with open(path, "rb") as file, _packing(file, path, "rb") as stream:
+            status = os.fstat(file.fileno())
+            if stat.S_ISREG(status.st_mode):
+                _files_read.get(set()).add((status.st_dev, status.st_ino))
+            yield stream
+    except OSError as error:
+        raise InvalidInput(f"cannot read it: {error.strerror}") from None
 
 
 def read_bytes(path: FilePath) -> bytes:
-    """The file's content. The caller puts the path in front of any error."""
-    check_name(path)
-    try:
-        with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                raise InvalidInput(_TOO_LARGE)
-            # A pipe has no size to ask for.
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"cannot read it: {error.strerror}") from None
+    """All that `reading` gives, within the limit."""
+    with reading(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+            raise InvalidInput(_TOO_LARGE)
+        # A pipe has no size to ask for, and a packed file's is not that of its content.
+        content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
-        raise InvalidInput(_TOO_LARGE)
+        packed = unpacked_name(path) != os.fspath(path)
+        raise InvalidInput(f"unpacked, {_TOO_LARGE}" if packed else _TOO_LARGE)
     return content
 
 
@@ -42,13 +107,13 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             # A device or a pipe must be written to, never replaced.
-            with open(path, "wb") as file:
-                yield file
+            with open(path, "wb") as file, _packing(file, path, "wb") as stream:
+                yield stream
             return
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".satmdp-{secrets.token_hex(8)}")
-        with open(draft, "xb") as file:
-            yield file
+        with open(draft, "xb") as file, _packing(file, path, "wb") as stream:
+            yield stream
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -12,9 +12,9 @@ from ..errors import InvalidInput, located, quoted
 from ..intake import Intake
 from ..model import MDP, check_model
 from . import csv_table, drn, explicit, json_model, npz
-from .files import FilePath, check_name, read_bytes, write_text
+from .files import FilePath, check_name, read_bytes, unpacked_name, write_text
 from .json_text import parse_json
-from .text import decode
+from .text import decode, split_list
 from .toy_text import Termination, from_gymnasium, make_environment
 
 _WRITTEN = (".json", ".csv", ".tsv", ".drn")
@@ -27,12 +27,15 @@ _ADVICE = {
         (".npy", ".mat", ".pkl"), 'save the arrays with numpy.savez("m.npz", P=P, R=R)'
     ),
     **dict.fromkeys((".prism", ".nm", ".pm", ".jani"), "export the built model as .tra or .drn"),
+    ".umb": "have PRISM export the model as .tra, or Storm as .drn",
+    ".pexp": "have PRISM export the model as separate files, with -exportmodel m.all",
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".zst", ".7z"), "unpack it first"),
     **dict.fromkeys(
         (".srew", ".trew", ".rews", ".rewt", ".rew", ".lab", ".sta"),
         "name the .tra file that it belongs to",
     ),
 }
-_WITH_LAYOUT = re.compile(r"(.*\.npz):layout=(.*)", re.IGNORECASE)
+_WITH_LAYOUT = re.compile(r"(.*\.npz(?:\.[gx]z)?):layout=(.*)", re.IGNORECASE)
 
 
 def load(
@@ -63,12 +66,6 @@ def load(
         if name in zoo.MODELS:
             return zoo.build(name, split_parameters(rest))
         return _read_file(os.fspath(source), chosen, binary_floats)
-
-
-def files_named(source: str, rewards: Sequence[str]) -> list[str]:
-    """The files that `load` is told to read."""
-    match = _WITH_LAYOUT.fullmatch(source)
-    return list(filter(os.path.isfile, [match[1] if match else source, *rewards]))
 
 
 def _reward_names(rewards: object) -> list[str]:
@@ -113,7 +110,7 @@ def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
 
 
 def _ending(path: FilePath) -> str:
-    return os.path.splitext(path)[1].lower()
+    return os.path.splitext(unpacked_name(path))[1].lower()
 
 
 def save(mdp: MDP, path: FilePath) -> None:
@@ -151,7 +148,7 @@ def check_ending(path: FilePath) -> None:
 def split_parameters(text: str) -> dict[str, str]:
     """Read "states=50,seed=3"."""
     parameters: dict[str, str] = {}
-    for item in filter(None, text.split(",")):
+    for item in filter(None, split_list(text)):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
             raise InvalidInput(f"write parameters as NAME=VALUE,NAME=VALUE, not {quoted(item)}")

@@ -2,11 +2,15 @@
 
 import io
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from ..errors import InvalidInput, quoted
 from ..intake import Intake
+
+# Six digits are the fewest that a model checker prints, and sixteen hold a whole double.
+_ROUNDED = re.compile(r"[+-]?(?=\d*\.)[0.]*[1-9](?:\.?\d){5,14}(?:[eE][+-]?\d+)?")
 
 
 def decode(content: bytes) -> str:
@@ -24,6 +28,19 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line without its ending. Unlike str.splitlines, it counts lines as an editor does."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         yield number, line.rstrip("\n")
+
+
+def split_list(text: str) -> list[str]:
+    """The parts between the commas that stand outside brackets."""
+    parts, start, depth = [], 0, 0
+    for place, character in enumerate(text):
+        depth += (character in "[(") - (character in "])")
+        if character == "," and not depth:
+            parts.append(text[start:place])
+            start = place + 1
+    if depth:
+        raise InvalidInput(f"the brackets of {quoted(text)} do not match")
+    return [*parts, text[start:]]
 
 
 def index(text: str, what: str, below: int | None = None) -> int:
@@ -52,6 +69,15 @@ def action_names(labels: Sequence[Sequence[str | None]]) -> list[list[str]] | No
             names = [f"{name}#{a}" for a, name in enumerate(names)]
         result.append(names)
     return result
+
+
+def note_rounding(numbers: Iterable[str], tool: str, command: str, intake: Intake) -> None:
+    """A rounded row can still sum to 1, and then only the length of its numbers shows it."""
+    if example := next(filter(_ROUNDED.fullmatch, numbers), None):
+        intake.remark(
+            f"{tool} rounds the doubles that it exports, so numbers such as {example} may be "
+            f"rounded; `{command}` exports exact ones"
+        )
 
 
 def uniform_start(states: Sequence[int], intake: Intake) -> dict[int, Fraction] | None:

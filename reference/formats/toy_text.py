@@ -11,8 +11,20 @@ from typing import Any, Literal, NamedTuple
 from ..errors import InvalidInput, located, quoted
 from ..intake import Intake
 from ..model import MDP, check_size
+from .text import split_list
 
 Termination = Literal["restart", "absorb"]
+
+# `gymnasium.make` adds the first three by itself, and the others only watch.
+_USUAL_WRAPPERS = (
+    "TimeLimit",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "HumanRendering",
+)
 
 
 class _Place(NamedTuple):
@@ -41,6 +53,11 @@ def from_gymnasium(
     check_size(states=len(core.P))
 
     intake = Intake(binary_floats=binary_floats)
+    if wrappers := _unusual_wrappers(env, core):
+        intake.remark(
+            f"wrappers ignored, with any change to rewards, actions or observations: "
+            f"{', '.join(wrappers)}"
+        )
     initial = _initial(core, intake)
     rows: dict[_Place, list[dict[_Place, Fraction]]] = {}
     means: dict[_Place, list[Fraction]] = {}
@@ -75,13 +92,24 @@ def from_gymnasium(
     )
 
 
+def _unusual_wrappers(env: Any, core: Any) -> list[str]:
+    names = []
+    while env is not core:
+        names.append(type(env).__name__)
+        env = getattr(env, "env", core)
+    return [name for name in names if name not in _USUAL_WRAPPERS]
+
+
 def make_environment(name: str, parameters: dict[str, str]) -> Any:
-    """`gymnasium.make`, with parameters given as text: true, false, numbers or words."""
+    """`gymnasium.make`, with parameters given as text: true, false, numbers, words or lists."""
     try:
         import gymnasium
     except ImportError:
         raise InvalidInput("Gymnasium is not installed; `pip install gymnasium`") from None
-    arguments = {key: _argument(text) for key, text in parameters.items()}
+    try:
+        arguments = {key: _argument(text) for key, text in parameters.items()}
+    except RecursionError:
+        raise InvalidInput("a list is nested past the limit of several hundred levels") from None
     try:
         with warnings.catch_warnings(action="ignore"):
             env = gymnasium.make(name, **arguments)
@@ -95,9 +123,14 @@ def make_environment(name: str, parameters: dict[str, str]) -> Any:
 
 
 def _argument(text: str) -> Any:
+    ends = text[:1] + text[1:][-1:]
+    if ends in ("[]", "()"):
+        return [_argument(item.strip()) for item in split_list(text[1:-1]) if item.strip()]
+    if ends in ('""', "''"):
+        return text[1:-1]
     try:
         return json.loads(text.lower())
-    except (ValueError, RecursionError):
+    except ValueError:
         return float(Intake().number(text)) if "/" in text else text
 
 

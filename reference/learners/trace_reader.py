@@ -1,11 +1,13 @@
 """Reads a trace line by line, so that its length does not matter."""
 
+import io
+import json
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ..errors import InvalidInput, located, quoted
-from ..formats.files import FilePath
+from ..formats.files import FilePath, reading
 from ..formats.json_text import check_format, parse_json
 from ..intake import Numeral, read_sigma
 from ..numbers import parse
@@ -44,14 +46,15 @@ def read_trace(path: FilePath) -> tuple[Header, Iterator[tuple[int, Episode | St
 
 def _lines(path: FilePath) -> Iterator[tuple[int, str]]:
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with (
+            reading(path) as stream,
+            io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4])) as file,
+        ):
             for number, text in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
                 if len(text) > MAX_LINE:
                     raise InvalidInput(f"line {number} has over {MAX_LINE:,} characters, the limit")
                 if not text.isspace():
                     yield number, text
-    except OSError as error:
-        raise InvalidInput(f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InvalidInput("it is not UTF-8 text; save it as UTF-8") from None
 

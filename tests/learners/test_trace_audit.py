@@ -1,5 +1,6 @@
 """Traces: ours pass, a second implementation passes, and each fault planted in it is found."""
 
+import gzip
 import json
 from collections import Counter
 from fractions import Fraction
@@ -250,6 +251,14 @@ def test_the_released_format_opens():
 def test_a_trace_as_others_save_it(change, tmp_path):
     (tmp_path / "saved").write_bytes(change(RELEASED.read_text()).encode())
     assert audit_trace(tmp_path / "saved", COIN) == audit_trace(RELEASED, COIN)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-8"])
+def test_a_trace_in_utf_16_or_packed(encoding, tmp_path):
+    content = RELEASED.read_text().replace("\n", "\r\n").encode(encoding)
+    for name, saved in (("run.jsonl", content), ("run.jsonl.gz", gzip.compress(content))):
+        (tmp_path / name).write_bytes(saved)
+        assert audit_trace(tmp_path / name, COIN) == audit_trace(RELEASED, COIN)
 
 
 HEADER = {"format": "satmdp-trace/1", "learner": "sat-ucrl", "sigma": "1/2"}

@@ -69,6 +69,8 @@ def test_bad_input_writes_nothing(satmdp_cli, arguments, cause):
         ("m.npy", b"\x93NUMPY", "numpy.savez"),
         ("m.prism", b"mdp\nmodule m", "export the built model"),
         ("m.jani", b'{"jani-version": 1}', "export the built model"),
+        ("m.umb", b"\xfd7zXZ", "as .tra"),
+        ("m.pexp", b"# Transitions (MDP)", "separate files"),
         ("m.state.rew", b"0 1\n", "name the .tra file"),
     ],
 )

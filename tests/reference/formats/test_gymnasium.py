@@ -89,3 +89,35 @@ def test_bad_tables(entries, cause):
 def test_bad_names(name, termination, cause):
     with pytest.raises(InvalidInput, match=cause):
         satmdp.load(name, termination=termination)
+
+
+def test_a_wrapper_that_could_change_the_model_is_noted():
+    lake = gymnasium.make("FrozenLake-v1")
+    doubled = gymnasium.wrappers.TransformReward(lake, lambda reward: 2 * reward)
+    notes = from_gymnasium(gymnasium.wrappers.TimeLimit(doubled, 5), termination="restart").notes
+    assert notes[0].startswith("wrappers ignored")
+    assert notes[0].endswith(": TransformReward")
+    assert notes[1:] == from_gymnasium(lake, termination="restart").notes
+
+
+@pytest.mark.parametrize(
+    ("parameters", "gain"),
+    [
+        ('desc=["SFG"]', "1/2"),
+        ("desc=[SFG]", "1/2"),  # as a shell leaves it
+        ("desc=['SF', 'FF', 'FG']", "1/3"),
+        ("reward_schedule=[1,-1,0]", "1/6"),
+        ('desc=["SFG"],reward_schedule=(5, -1, -1/3)', "7/3"),
+    ],
+)
+def test_lists_as_parameters(parameters, gain):
+    lake = satmdp.load(f"gym:FrozenLake-v1:{parameters},is_slippery=false", termination="restart")
+    assert satmdp.optimal_gain(lake) == Fraction(gain)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [("[SFG", "do not match"), ("[" * 1100 + "]" * 1100, "nested")], ids=len
+)
+def test_bad_lists(value, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        satmdp.load(f"gym:FrozenLake-v1:desc={value}", termination="restart")

@@ -231,3 +231,49 @@ def test_storm_reads_its_explicit_files_as_we_do(read):
         stormpy.parse_property("Rmax=? [LRA]"),
     )
     assert ours == Fraction(27, 11) == pytest.approx(result.get_value(0), rel=1e-5)
+
+
+def test_rewards_of_a_neighbouring_model(read):
+    loop, time = "1 1 1\n0 0 0 1\n", '# Reward structure "time"\n1 1\n0 {}\n'
+    files = {"net.tra": loop, "net.srew": time.format(1), "net1.srew": time.format(5)}
+    with pytest.raises(InvalidInput, match="same kind of reward"):
+        read(files, "time")
+    files |= {"net1.tra": loop, "net12.srew": time.format(7)}
+    files |= {"net.old.tra": loop, "net.old.srew": time.format(9)}
+    assert read(files, "time").rewards == ((1,),)
+    assert read(files, "net1.srew").rewards == ((5,),)
+    with pytest.raises(InvalidInput, match="neither a file"):
+        read(files, "1")
+
+
+def test_rewards_in_row_form(read):
+    files = {"m.tra": "2 2 2\n0 1:1\n1 1:0\n", "m.trew": "2 2 1\n0\n1 3.5:0\n"}
+    assert satmdp.optimal_gain(read(files)) == Fraction(7, 4)
+    files = {"m.tra": PRISM, "m.trew": "2 3 3\n0 10:0 20:1 run\n1\n1 -2:0\n"}
+    assert read(files).rewards == ((11,), (0, -2))
+    assert read(files | {"m.trew": "2 3 0\n0\n1\n1\n"}).rewards == ((0,), (0, 0))
+    with pytest.raises(InvalidInput, match="each choice needs a line"):
+        read(files | {"m.trew": "2 3 1\n1 -2:0\n"})
+    assert read({"m.tra": "2 2\n0 1:1\n1 1:0", "m.trew": "2 1\n0\n1 3:0"}).rewards == ((0,), (3,))
+
+
+def test_a_chain_that_reaches_a_successor_under_two_labels(read):
+    files = {"m.tra": "2 4\n0 0 0.25 a\n0 1 0.5 a\n0 1 0.25 b\n1 0 1 c\n"}
+    assert read(files) == MDP([[["1/4", "3/4"]], [[1, 0]]], [[0], [0]])
+    with pytest.raises(InvalidInput, match="listed twice"):
+        read({"m.tra": files["m.tra"].replace("b", "a")})
+    with pytest.raises(InvalidInput, match="negative"):
+        read({"m.tra": "1 2\n0 0 2 a\n0 0 -1 b\n"})
+    assert read(files | {"m.trew": "2 2\n0 1 2\n0 1 8\n"}).rewards == ((3,), (0,))
+    with pytest.raises(InvalidInput, match="not each has a reward"):
+        read(files | {"m.trew": "2 1\n0 1 2\n"})
+
+
+def test_rounded_doubles_are_noted(read):
+    text = DRN.replace("9/10", "0.6666666667").replace("0.1", "0.3333333333")
+    (note,) = read({"m.drn": text}, "profit").notes
+    assert all(words in note for words in ("Storm rounds", "0.6666666667", "--exact"))
+    assert "-2.333333333" in read({"m.drn": DRN.replace("2.5", "2.333333333")}, "profit").notes[0]
+    for exact in (DRN, text.replace("double", "rational")):
+        assert read({"m.drn": exact}, "profit").notes == ()
+    assert "PRISM rounds" in read({"m.tra": PRISM, "m.srew": "2 1\n0 0.333333333333"}).notes[0]
