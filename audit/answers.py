@@ -8,12 +8,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ..reference import MDP, Enclosure, InvalidInput
-from ..reference.errors import quoted
-from ..reference.intake import ROW_TOLERANCE
-from ..reference.limits import MAX_DIGITS
-from ..reference.numbers import brief, parse, to_decimal, to_json, to_text
-from ..reference.results import Extended
+from satmdp.reference import MDP, Enclosure, InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.limits import MAX_DIGITS
+from satmdp.reference.model.float_intake import ROW_TOLERANCE
+from satmdp.reference.model.rationals import brief, parse, to_decimal, to_json, to_text
+from satmdp.reference.results import Extended
 
 _SHOWN_ENTRIES = 16
 _WORDS = {f"{sign}{word}" for sign in ("", "+", "-") for word in ("inf", "infinity", "nan")}

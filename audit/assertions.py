@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from ..reference import MDP
-from ..reference.formats.arrays import Layout
+from satmdp.reference import MDP
+from satmdp.reference.formats.arrays import Layout
+
 from .answers import Fault, plain
 from .bound_case import AnyCase
 from .case import DEFAULT_TOLERANCE, Case

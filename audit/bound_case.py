@@ -10,9 +10,10 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ..reference import Enclosure, InvalidInput
-from ..reference.numbers import to_decimal
-from ..reference.results import ends
+from satmdp.reference import Enclosure, InvalidInput
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.results import ends
+
 from . import answers
 from .answers import Fault
 from .case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
@@ -38,8 +39,8 @@ class BoundCase:
         id: str = "own",
         catches: str | None = None,
     ) -> None:
-        from ..bounds.catalogue import find
-        from ..bounds.evaluation import missing_from, read_settings
+        from satmdp.bounds.catalogue import find
+        from satmdp.bounds.evaluation import missing_from, read_settings
 
         bound, given = find(quantity), read_settings(values)
         if missing := missing_from(bound.expression, given):
@@ -55,8 +56,8 @@ class BoundCase:
     @cached_property
     def expected(self) -> Fraction | Enclosure | None:
         """The sum of all terms, without any Õ around them. None where it is undefined."""
-        from ..bounds.evaluation import value
-        from ..bounds.intervals import Undefined
+        from satmdp.bounds.evaluation import value
+        from satmdp.bounds.intervals import Undefined
 
         try:
             return value(self.quantity, **self.values)
@@ -65,10 +66,10 @@ class BoundCase:
 
     @cached_property
     def _with_constants(self) -> dict[str, int | float]:
-        from ..bounds.arithmetic import value_of
-        from ..bounds.catalogue import find
-        from ..bounds.evaluation import symbols_of, with_definitions
-        from ..bounds.symbols import NOTATION
+        from satmdp.bounds.arithmetic import value_of
+        from satmdp.bounds.catalogue import find
+        from satmdp.bounds.evaluation import symbols_of, with_definitions
+        from satmdp.bounds.symbols import NOTATION
 
         known, found = with_definitions(self.values), {}
         used = symbols_of(find(self.quantity).expression, self.values)

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..reference import MDP, InvalidInput
-from ..reference.errors import located, quoted
-from ..reference.formats.arrays import Layout
-from ..reference.intake import Intake
-from ..reference.model import check_model, read_policy
-from ..reference.printing import any_digits
-from ..reference.results import Policy
+from satmdp.reference import MDP, InvalidInput
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.errors import located, quoted
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.mdp import check_model, read_policy
+from satmdp.reference.results import Policy
+
 from .quantities import find_quantity
 
 if TYPE_CHECKING:

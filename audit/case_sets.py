@@ -6,9 +6,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.numbers import whole_number
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.model.rationals import whole_number
+
 from .bound_case import AnyCase, BoundCase
 from .case import DEFAULT_TOLERANCE
 from .curated import curated_cases
@@ -85,7 +86,7 @@ def is_usable(case: AnyCase, scope: Scope) -> bool:
 
 
 def _bound_id(quantity: str) -> str:
-    from ..bounds.catalogue import find
+    from satmdp.bounds.catalogue import find
 
     try:
         return find(quantity).id

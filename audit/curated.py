@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from fractions import Fraction as F  # noqa: N817
 from typing import Any
 
-from ..reference import MDP, zoo
+from satmdp.reference import MDP
+from satmdp.reference.model import zoo
+
 from .case import Case
 from .quantities import find_quantity
 from .scope import Scope

@@ -9,8 +9,9 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from ..reference import MDP
-from ..reference.solvers.graph import communicates
+from satmdp.reference import MDP
+from satmdp.reference.solvers.graph import communicates
+
 from .answers import Fault
 from .bound_case import AnyCase, BoundCase
 from .case import Case

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..reference.formats.arrays import Layout
-from ..reference.formats.json_model import to_document
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.formats.json_model import to_document
+
 from .answers import as_json
 from .bound_case import AnyCase, BoundCase
 from .case import floats, inputs

@@ -9,11 +9,12 @@ from fractions import Fraction
 
 import sympy
 
-from ..bounds.arithmetic import holds
-from ..bounds.catalogue import find
-from ..bounds.constants import DEFINITIONS
-from ..bounds.evaluation import hypotheses_of, symbols_of, with_definitions
-from ..reference.results import ends
+from satmdp.bounds.arithmetic import holds
+from satmdp.bounds.catalogue import find
+from satmdp.bounds.constants import DEFINITIONS
+from satmdp.bounds.evaluation import hypotheses_of, symbols_of, with_definitions
+from satmdp.reference.results import ends
+
 from .bound_case import BoundCase
 from .generated import Draws
 

@@ -15,9 +15,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.formats.arrays import Layout
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.formats.arrays import Layout
+
 from .answers import Fault, plain
 from .bound_case import AnyCase, BoundCase
 from .case import floats

@@ -9,7 +9,8 @@ from fractions import Fraction
 from random import Random
 from typing import Any, TypeVar
 
-from ..reference import MDP, solve
+from satmdp.reference import MDP, solve
+
 from .case import Case
 from .quantities import find_quantity, policy_gains
 from .scope import Scope

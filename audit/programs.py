@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.formats.arrays import Layout
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.formats.arrays import Layout
+
 from .answers import Fault, plain
 from .bound_case import AnyCase
 from .documents import request

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from ..reference import MDP, InvalidInput, analyze, evaluate, policy_diameter, solve
-from ..reference.analysis import SIGMA_KEYS
-from ..reference.errors import quoted
-from ..reference.numbers import to_decimal
-from ..reference.optimism import Table, optimistic_gains, optimistic_policy
-from ..reference.results import Extended
-from ..reference.solvers.chains import expectation
+from satmdp.reference import MDP, InvalidInput, analyze, evaluate, policy_diameter, solve
+from satmdp.reference.errors import quoted
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.quantities.analysis import SIGMA_KEYS
+from satmdp.reference.quantities.optimistic_gain import Table, optimistic_gains, optimistic_policy
+from satmdp.reference.results import Extended
+from satmdp.reference.solvers.chains import expectation
+
 from . import answers
 from .answers import Fault, Malformed
 

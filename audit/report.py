@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ..reference import MDP
-from ..reference.formats.arrays import Layout
-from ..reference.numbers import brief, to_decimal
-from ..reference.printing import any_digits
-from ..reference.results import Extended
+from satmdp.reference import MDP
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.model.rationals import brief, to_decimal
+from satmdp.reference.results import Extended
+
 from .answers import as_json, show
 from .bound_case import AnyCase, BoundCase
 from .case import DEFAULT_TIMEOUT, Case, inputs

@@ -9,10 +9,11 @@ from fnmatch import fnmatchcase
 from fractions import Fraction
 from typing import Any
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.formats.arrays import Layout
-from ..reference.results import Extended
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.results import Extended
+
 from .answers import Fault
 from .bound_case import AnyCase
 from .case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
@@ -21,13 +22,7 @@ from .diagnosis import diagnose, features, is_close
 from .judging import judge
 from .replies import Worker
 from .report import Failure, Report, pasted_test
-from .scope import (
-    DEFAULT_MAX_DIAMETER,
-    DEFAULT_MIN_PROBABILITY,
-    Number,
-    Scope,
-    read_scope,
-)
+from .scope import DEFAULT_MAX_DIAMETER, DEFAULT_MIN_PROBABILITY, Number, Scope, read_scope
 from .shrinking import shrink, size
 from .workers import Implementation, name_of, worker_for
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.numbers import brief
-from ..reference.results import Extended
-from ..reference.solvers.graph import communicates
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.model.rationals import brief
+from satmdp.reference.results import Extended
+from satmdp.reference.solvers.graph import communicates
+
 from .case import Case, read_number
 from .quantities import GAPS
 from .structure import chains, slower_than

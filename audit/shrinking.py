@@ -6,7 +6,8 @@ from fractions import Fraction
 from itertools import islice, permutations, product
 from typing import Any
 
-from ..reference import MDP
+from satmdp.reference import MDP
+
 from .bound_case import AnyCase, BoundCase
 from .case import Case
 from .generated import RADII

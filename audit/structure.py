@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
-from ..reference import MDP, hitting_times, worst_case_diameter
-from ..reference.results import Extended, Policy
+from satmdp.reference import MDP, hitting_times, worst_case_diameter
+from satmdp.reference.results import Extended, Policy
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
-from ..reference import evaluate, optimal_gain
-from ..reference.learners.plan_cache import CachedPlanner
-from ..reference.learners.planning import Plan
-from ..reference.learners.protocol import Episode
-from ..reference.learners.samples import Samples
-from ..reference.learners.trace_reader import Step
-from ..reference.numbers import brief
-from ..reference.results import Policy
+from satmdp.reference import evaluate, optimal_gain
+from satmdp.reference.learners.algorithms.plan_cache import CachedPlanner
+from satmdp.reference.learners.algorithms.planning import Plan
+from satmdp.reference.learners.algorithms.samples import Samples
+from satmdp.reference.learners.protocol import Episode
+from satmdp.reference.learners.traces.reader import Step
+from satmdp.reference.model.rationals import brief
+from satmdp.reference.results import Policy
 
 Rule = Literal["trajectory", "phase", "policy", "action", "ends-early", "ends-late", "samples"]
 

@@ -7,17 +7,18 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any
 
-from ..reference import MDP, InvalidInput, optimal_gain
-from ..reference.errors import located, quoted
-from ..reference.formats.files import FilePath
-from ..reference.learners.protocol import PHASES, Episode, Phase
-from ..reference.learners.regret import Tariff, check_learnable
-from ..reference.learners.trace_reader import Step, read_trace
-from ..reference.learners.traces import Header
-from ..reference.model import read_policy
-from ..reference.numbers import brief, to_json
-from ..reference.printing import any_digits
-from ..reference.results import Policy
+from satmdp.reference import MDP, InvalidInput, optimal_gain
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.errors import located, quoted
+from satmdp.reference.formats.files import FilePath
+from satmdp.reference.learners.protocol import PHASES, Episode, Phase
+from satmdp.reference.learners.simulation.regret import Tariff, check_learnable
+from satmdp.reference.learners.traces.reader import Step, read_trace
+from satmdp.reference.learners.traces.writer import Header
+from satmdp.reference.model.mdp import read_policy
+from satmdp.reference.model.rationals import brief, to_json
+from satmdp.reference.results import Policy
+
 from .trace_rules import Broken, Referee, Rule
 
 FORMAT = "satmdp-trace-audit/1"

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from ..reference import InvalidInput, analyze, certify
-from ..reference.errors import located, quoted
-from ..reference.formats.arrays import Layout
-from ..reference.formats.files import FilePath, read_bytes
-from ..reference.formats.json_model import from_document, to_document
-from ..reference.formats.json_text import check_format, parse_json
-from ..reference.intake import Numeral
-from ..reference.numbers import exact
-from ..reference.optimism import extended_model
+from satmdp.reference import InvalidInput, analyze, certify
+from satmdp.reference.errors import located, quoted
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.formats.files import FilePath, read_bytes
+from satmdp.reference.formats.json_model import from_document, to_document
+from satmdp.reference.formats.json_text import check_format, parse_json
+from satmdp.reference.model.float_intake import Numeral
+from satmdp.reference.model.rationals import exact
+from satmdp.reference.quantities.optimistic_gain import extended_model
+
 from .answers import as_json, show
 from .case import INPUTS, Case
 from .documents import exact_inputs, float_inputs

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from ..reference import InvalidInput
-from ..reference.errors import quoted
-from ..reference.formats.arrays import Layout
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.formats.arrays import Layout
+
 from .case import check_layout
 from .functions import FunctionWorker
 from .programs import Program, ProgramWorker

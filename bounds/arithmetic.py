@@ -11,7 +11,8 @@ from functools import reduce
 import sympy
 from sympy.codegen.cfunctions import log2
 
-from ..reference.results import Enclosure, Extended
+from satmdp.reference.results import Enclosure, Extended
+
 from . import intervals
 from .intervals import Interval, Number
 from .least import LeastInteger, least_integer

@@ -4,7 +4,8 @@ import difflib
 from collections.abc import Collection, Mapping
 from types import MappingProxyType
 
-from ..reference.errors import InvalidInput, quoted
+from satmdp.reference.errors import InvalidInput, quoted
+
 from .bound import Bound
 from .constants import CONSTANTS
 from .lemmas import EQUATIONS, LEMMAS

@@ -8,11 +8,12 @@ from typing import Any
 
 import sympy
 
-from ..reference.errors import InvalidInput, located, quoted
-from ..reference.intake import Intake
-from ..reference.numbers import Exact, brief, to_json
-from ..reference.printing import any_digits
-from ..reference.results import Enclosure, ends
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.errors import InvalidInput, located, quoted
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.rationals import Exact, brief, to_json
+from satmdp.reference.results import Enclosure, ends
+
 from .arithmetic import Values, holds, refine, value_of
 from .bound import Bound, Hypothesis, Term
 from .catalogue import find

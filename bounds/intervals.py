@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from flint import fmpz
 from mpmath import libmp
 
-from ..reference.results import Enclosure, Extended
+from satmdp.reference.results import Enclosure, Extended
 
 SHOWN_DIGITS = 24
 # Exact powers, ceilings and reported ends stay within 2^±MAX_MAGNITUDE.

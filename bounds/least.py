@@ -7,7 +7,8 @@ from typing import Any
 
 import sympy
 
-from ..reference.results import Enclosure
+from satmdp.reference.results import Enclosure
+
 from . import intervals
 from .intervals import Interval, Number
 

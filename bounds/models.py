@@ -6,14 +6,15 @@ from collections.abc import Iterable
 import sympy
 from sympy.codegen.cfunctions import log2
 
-from ..reference import Analysis, AssumptionError, Enclosure, InvalidInput
-from ..reference.analysis import KEYS, SIGMA_KEYS
-from ..reference.covering import greatest_cover_term
-from ..reference.errors import quoted
-from ..reference.model import require_unit_rewards
-from ..reference.numbers import Exact
-from ..reference.results import ends
-from ..reference.settling import greatest_settling_times
+from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.model.mdp import require_unit_rewards
+from satmdp.reference.model.rationals import Exact
+from satmdp.reference.quantities.analysis import KEYS, SIGMA_KEYS
+from satmdp.reference.quantities.cover_time import greatest_cover_term
+from satmdp.reference.quantities.settling_time import greatest_settling_times
+from satmdp.reference.results import ends
+
 from . import symbols as sym
 from .arithmetic import Values, value_of
 from .bound import Bound

@@ -9,7 +9,8 @@ from typing import Annotated
 
 import typer
 
-from ..reference.errors import BudgetExceeded, SatmdpError
+from satmdp.reference.errors import BudgetExceeded, SatmdpError
+
 from . import commands
 from .output import note
 from .status import BAD_INPUT, INCONCLUSIVE

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from decimal import ROUND_FLOOR
 from fractions import Fraction
 
-from ..bounds import BOUNDS, BoundValue, derive
-from ..bounds.arithmetic import Values
-from ..bounds.bound import latex, text
-from ..bounds.constants import DEFINITIONS
-from ..bounds.evaluation import Value, assess, hypotheses_of, symbols_of
-from ..bounds.orders import PARTS
-from ..bounds.symbols import NOTATION
-from ..reference.numbers import to_decimal
-from ..reference.results import ends
+from satmdp.bounds import BOUNDS, BoundValue, derive
+from satmdp.bounds.arithmetic import Values
+from satmdp.bounds.bound import latex, text
+from satmdp.bounds.constants import DEFINITIONS
+from satmdp.bounds.evaluation import Value, assess, hypotheses_of, symbols_of
+from satmdp.bounds.orders import PARTS
+from satmdp.bounds.symbols import NOTATION
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.results import ends
+
 from . import output
 
 

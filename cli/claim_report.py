@@ -4,9 +4,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
-from ..proofs_checks import ClaimResult, ConjectureResult, LedgerReport, describe
-from ..proofs_checks.claims import CLAIMS
-from ..proofs_checks.evidence import Evidence
+from satmdp.proofs_checks import ClaimResult, ConjectureResult, LedgerReport, describe
+from satmdp.proofs_checks.claims import CLAIMS
+from satmdp.proofs_checks.evidence import Evidence
+
 from . import output
 
 _WIDTH = 100

@@ -6,12 +6,13 @@ from typing import Annotated, cast
 
 import typer
 
-from ..reference import MDP, Budget, InvalidInput, load
-from ..reference.budget import DEFAULT_SECONDS
-from ..reference.errors import located, quoted
-from ..reference.formats.files import Identity, check_name, identity, recording_reads
-from ..reference.formats.toy_text import Termination as TerminationName
-from ..reference.numbers import parse
+from satmdp.reference import MDP, Budget, InvalidInput, load
+from satmdp.reference.budget import DEFAULT_SECONDS
+from satmdp.reference.errors import located, quoted
+from satmdp.reference.formats.files import Identity, check_name, identity, recording_reads
+from satmdp.reference.formats.gym import Termination as TerminationName
+from satmdp.reference.model.rationals import parse
+
 from .output import note
 
 MODEL_HELP = "A file, a zoo name such as riverswim:states=50, or gym:FrozenLake-v1."

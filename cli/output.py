@@ -13,8 +13,9 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from ..reference.numbers import to_decimal, to_text
-from ..reference.results import Enclosure, Extended
+from satmdp.reference.model.rationals import to_decimal, to_text
+from satmdp.reference.results import Enclosure, Extended
+
 from .status import INCONCLUSIVE
 
 _SHORT_FRACTION = 10**12

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..reference import MDP, InvalidInput, analyze
-from ..reference.formats.files import replacing
-from ..reference.learners import Curve, Simulation
-from ..reference.learners.protocol import PHASES
-from ..reference.results import ends
+from satmdp.reference import MDP, InvalidInput, analyze
+from satmdp.reference.formats.files import replacing
+from satmdp.reference.learners import Curve, Simulation
+from satmdp.reference.learners.protocol import PHASES
+from satmdp.reference.results import ends
+
 from . import output
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ def _short(value: float) -> str:
 
 def _ucrl2_bound(axes: "Axes", mdp: MDP, horizon: int) -> str:
     """Draw Theorem 1 if it is below T, and say what became of it."""
-    from .. import bounds
+    from satmdp import bounds
 
     def theorem(keys: list[str], **values: int) -> bounds.BoundValue:
         analysis = analyze(mdp, only=["diameter", *keys])

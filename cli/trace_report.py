@@ -2,9 +2,10 @@
 
 import typer
 
-from ..audit import TraceReport, audit_trace
-from ..reference import MDP
-from ..reference.numbers import brief
+from satmdp.audit import TraceReport, audit_trace
+from satmdp.reference import MDP
+from satmdp.reference.model.rationals import brief
+
 from . import output, status
 
 _OPEN_POINTS = {"visited": "a state is visited when it is", "ucrl2_counts": "UCRL2's samples are"}

@@ -12,8 +12,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ..reference.errors import InvalidInput, SatmdpError, quoted
-from ..reference.numbers import whole_number
+from satmdp.reference.errors import InvalidInput, SatmdpError, quoted
+from satmdp.reference.model.rationals import whole_number
+
 from .output import note
 
 MAX_JOBS = 256

@@ -8,11 +8,12 @@ from typing import Any
 import sympy
 from hypothesis import strategies as st
 
-from ..bounds.arithmetic import holds, value_of
-from ..bounds.intervals import Undefined
-from ..reference import MDP, analyze, solve
-from ..reference.analysis import KEYS, SIGMA_KEYS
-from ..reference.results import ends
+from satmdp.bounds.arithmetic import holds, value_of
+from satmdp.bounds.intervals import Undefined
+from satmdp.reference import MDP, analyze, solve
+from satmdp.reference.quantities.analysis import KEYS, SIGMA_KEYS
+from satmdp.reference.results import ends
+
 from .evidence import Case, Comparison, Evidence
 from .expressions import Inequality, read_inequalities
 from .ledger import read_depth

@@ -4,8 +4,9 @@ from decimal import ROUND_FLOOR
 from fractions import Fraction
 from typing import Any
 
-from ..reference import MDP, Enclosure
-from ..reference.numbers import brief, to_decimal
+from satmdp.reference import MDP, Enclosure
+from satmdp.reference.model.rationals import brief, to_decimal
+
 from .evidence import Finding
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from ..bounds import intervals
-from ..reference import MDP, Enclosure
-from ..reference.formats.json_model import to_document
-from ..reference.numbers import to_json
-from ..reference.printing import any_digits
-from ..reference.results import Extended, ends
+from satmdp.bounds import intervals
+from satmdp.reference import MDP, Enclosure
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.formats.json_model import to_document
+from satmdp.reference.model.rationals import to_json
+from satmdp.reference.results import Extended, ends
 
 Verdict = Literal["proved", "tested", "refuted", "open"]
 Side = Extended | int | Enclosure

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import sympy
 from sympy.codegen.cfunctions import log2
 
-from ..reference.errors import InvalidInput, quoted
-from ..reference.numbers import parse
+from satmdp.reference.errors import InvalidInput, quoted
+from satmdp.reference.model.rationals import parse
 
 MAX_LENGTH = 500
 _MAX_DEPTH = 100

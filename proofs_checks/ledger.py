@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from ..bounds.catalogue import known_id
-from ..reference.numbers import whole_number
-from ..reference.parallel import run_tasks
+from satmdp.bounds.catalogue import known_id
+from satmdp.reference.model.rationals import whole_number
+from satmdp.reference.parallel import run_tasks
+
 from .claims import CLAIMS
 from .evidence import Depth, Evidence, Verdict
 

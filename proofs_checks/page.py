@@ -11,8 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..reference import MDP
-from ..reference.formats.files import write_text
+from satmdp.reference import MDP
+from satmdp.reference.formats.files import write_text
+
 from . import describe
 from .claims import CLAIMS, SECTIONS
 from .ledger import RECORD, ClaimResult, check, recorded, repair_of

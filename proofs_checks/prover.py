@@ -10,7 +10,8 @@ from typing import Literal
 
 import sympy
 
-from ..bounds.arithmetic import holds
+from satmdp.bounds.arithmetic import holds
+
 from .evidence import Depth, Evidence, Finding
 
 # What is claimed, and whether it was verified.

@@ -10,7 +10,8 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.strategies import SearchStrategy
 
-from ..reference.results import Enclosure, ends
+from satmdp.reference.results import Enclosure, ends
+
 from .evidence import Case, Comparison, Depth, Evidence, Finding
 
 _LEAST_EXAMPLES = 5

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from ..reference import MDP, load
+from satmdp.reference import MDP, load
 
 FOLDER = Path(__file__).parent / "counterexamples"
 

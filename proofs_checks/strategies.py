@@ -10,13 +10,13 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from ..reference import MDP, InvalidInput
-from ..reference.errors import located, quoted
-from ..reference.intake import Intake
-from ..reference.model import check_model, require_unit_rewards
-from ..reference.numbers import Exact, whole_number
-from ..reference.results import Policy
-from ..reference.solvers.graph import unreachable_pair
+from satmdp.reference import MDP, InvalidInput
+from satmdp.reference.errors import located, quoted
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.mdp import check_model, require_unit_rewards
+from satmdp.reference.model.rationals import Exact, whole_number
+from satmdp.reference.results import Policy
+from satmdp.reference.solvers.graph import unreachable_pair
 
 __all__ = ["approximations", "empirical_models", "models", "policies"]
 

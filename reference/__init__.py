@@ -1,26 +1,17 @@
 """The exact mathematics: models, their quantities and certificates."""
 
-from .analysis import Analysis, analyze
-from .approximation import approximation_distance
 from .budget import Budget
-from .certificates import ProvedClaim, verify
-from .certifier import certify
-from .covering import cover_time, least_stationary_mass
+from .certificates.checker import ProvedClaim, verify
+from .certificates.writer import certify
 from .errors import AssumptionError, BudgetExceeded, InvalidCertificate, InvalidInput, SatmdpError
 from .formats.arrays import from_arrays
+from .formats.gym import from_gymnasium
 from .formats.sources import load, save
-from .formats.toy_text import from_gymnasium
-from .model import MDP
-from .policies import (
-    evaluate,
-    expected_reward,
-    hitting_times,
-    policy_diameter,
-    policy_diameter_witness,
-    sigma_gap,
-    sigma_regret,
-)
-from .quantities import (
+from .model.mdp import MDP
+from .quantities.analysis import Analysis, analyze
+from .quantities.cover_time import cover_time, least_stationary_mass
+from .quantities.distance import approximation_distance
+from .quantities.of_a_model import (
     diameter,
     gap,
     max_sigma_gap,
@@ -31,8 +22,17 @@ from .quantities import (
     unichain_optimal_policy,
     worst_case_diameter,
 )
+from .quantities.of_a_policy import (
+    evaluate,
+    expected_reward,
+    hitting_times,
+    policy_diameter,
+    policy_diameter_witness,
+    sigma_gap,
+    sigma_regret,
+)
+from .quantities.settling_time import settling_time
 from .results import Enclosure, Evaluation, Solution, Witness
-from .settling import settling_time
 
 __all__ = [
     "MDP",

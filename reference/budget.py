@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from .errors import InvalidInput, quoted
-from .numbers import whole_number
+from .model.rationals import whole_number
 
 DEFAULT_SECONDS = 10.0
 

@@ -9,7 +9,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
-from .model import MDP
+from .model.mdp import MDP
 from .results import Extended, Policy
 
 Vector = list[Fraction]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from .printing import any_digits
+from .display.result import any_digits
 
 # A rational, or math.inf: the only float that is ever reported.
 Extended = Fraction | float

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...reference import MDP, Analysis, Enclosure, analyze, certify
-from ...reference.analysis import SIGMA_KEYS
-from ...reference.formats.files import write_text
-from ...reference.numbers import brief
-from ...reference.results import Policy
+from satmdp.reference import MDP, Analysis, Enclosure, analyze, certify
+from satmdp.reference.formats.files import write_text
+from satmdp.reference.model.rationals import brief
+from satmdp.reference.quantities.analysis import SIGMA_KEYS
+from satmdp.reference.results import Policy
+
 from .. import options, output
 
 if TYPE_CHECKING:
-    from ...bounds import BoundValue
+    from satmdp.bounds import BoundValue
 
 _ROWS = {
     "optimal_gain": ("optimal gain", "ρ*"),
@@ -66,7 +67,7 @@ def command(
         bounds = {}
         if with_bounds:
             show("bounds")
-            from ...bounds import on_model
+            from satmdp.bounds import on_model
 
             bounds = on_model(analysis, horizon=steps)
     if as_json:
@@ -84,8 +85,8 @@ def command(
 
 
 def _keys_of_bounds(sigma: str | None) -> list[str]:
-    from ...bounds import BOUNDS
-    from ...bounds.models import MAIN_BOUNDS, keys_needed
+    from satmdp.bounds import BOUNDS
+    from satmdp.bounds.models import MAIN_BOUNDS, keys_needed
 
     with_sigma = sigma is not None
     return [key for id in MAIN_BOUNDS for key in keys_needed(BOUNDS[id], {}, with_sigma=with_sigma)]

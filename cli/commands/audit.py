@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ...reference import InvalidInput
+from satmdp.reference import InvalidInput
+
 from .. import options, output, status
 
 Layout = Annotated[
@@ -78,8 +79,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Judge another implementation, and show its smallest wrong answer."""
-    from ...audit import Program, audit
-    from ...audit.quantities import QUANTITIES
+    from satmdp.audit import Program, audit
+    from satmdp.audit.quantities import QUANTITIES
 
     of_trace = trace is not None or model is not None
     _refuse_idle_options(context, of_trace)

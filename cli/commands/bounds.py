@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...reference import InvalidInput, analyze
-from ...reference.errors import quoted
+from satmdp.reference import InvalidInput, analyze
+from satmdp.reference.errors import quoted
+
 from .. import options, output
 
 
@@ -33,7 +34,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """List the paper's bounds, show one, or evaluate it on a model or at given values."""
-    from ...bounds import BOUNDS, catalogue, evaluation, models
+    from satmdp.bounds import BOUNDS, catalogue, evaluation, models
+
     from .. import bound_report
 
     pairs = [*(settings or []), *(word for word in words or [] if "=" in word)]
@@ -90,7 +92,7 @@ def _read_pairs(pairs: list[str]) -> dict[str, str]:
 
 
 def _derivation(id: str) -> dict[str, Any]:
-    from ...bounds.orders import PARTS, derive
+    from satmdp.bounds.orders import PARTS, derive
 
     if id not in PARTS:
         return {"derivation": None}

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ...reference import InvalidInput
+from satmdp.reference import InvalidInput
+
 from .. import options, output, status, workers
 
 
@@ -34,8 +35,9 @@ def command(
 ) -> None:
     """Decide which of the paper's claims hold, or test a conjecture of your own."""
     with _without_traces():
-        from ... import proofs_checks
-        from ...proofs_checks.ledger import FORMAT
+        from satmdp import proofs_checks
+        from satmdp.proofs_checks.ledger import FORMAT
+
         from .. import claim_report
 
         depth = {"seed": seed} | ({} if examples is None else {"examples": examples})

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ...reference.formats.sources import check_ending, write_model
+from satmdp.reference.formats.sources import check_ending, write_model
+
 from .. import options, output
 
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...reference import InvalidInput
-from ...reference.numbers import brief
+from satmdp.reference import InvalidInput
+from satmdp.reference.model.rationals import brief
+
 from .. import options, output, status, workers
 
 if TYPE_CHECKING:
-    from ...reference.learners import Curve, Simulation
+    from satmdp.reference.learners import Curve, Simulation
 
 _SHARES_SHOWN = (1000, 100, 10, 4, 2, 1)
 
@@ -47,8 +48,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run learners on a model, and report their mean regret."""
-    from ...reference.learners import simulate
-    from ...reference.learners.catalogue import read_learner, read_name
+    from satmdp.reference.learners import simulate
+    from satmdp.reference.learners.algorithms.catalogue import read_learner, read_name
+
     from ..regret_plot import check_plot_path, draw
 
     names = list(dict.fromkeys(map(read_name, ",".join(learner).replace(",", " ").split() or [""])))

@@ -8,8 +8,9 @@ from typing import Annotated, cast
 
 import typer
 
-from ...reference.formats.arrays import Layout
-from ...reference.formats.files import replacing
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.formats.files import replacing
+
 from .. import options, output
 from . import audit
 
@@ -36,12 +37,12 @@ def command(
     _: options.Json = False,
 ) -> None:
     """Export the auditor's cases as JSON, with exact answers and certificates."""
-    from ...audit.case import Case, check_layout
-    from ...audit.case_sets import NEWEST_CASE_SET, select
-    from ...audit.quantities import QUANTITIES, find_quantity
-    from ...audit.scope import read_scope
-    from ...audit.vector_schema import SCHEMA
-    from ...audit.vectors import vectors_text
+    from satmdp.audit.case import Case, check_layout
+    from satmdp.audit.case_sets import NEWEST_CASE_SET, select
+    from satmdp.audit.quantities import QUANTITIES, find_quantity
+    from satmdp.audit.scope import read_scope
+    from satmdp.audit.vector_schema import SCHEMA
+    from satmdp.audit.vectors import vectors_text
 
     check_layout(layout)
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)

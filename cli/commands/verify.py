@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ...reference import InvalidCertificate, ProvedClaim, verify
-from ...reference.errors import located
-from ...reference.formats.files import read_bytes
-from ...reference.formats.json_text import parse_json
-from ...reference.numbers import brief, to_json, to_text
+from satmdp.reference import InvalidCertificate, ProvedClaim, verify
+from satmdp.reference.errors import located
+from satmdp.reference.formats.files import read_bytes
+from satmdp.reference.formats.json_text import parse_json
+from satmdp.reference.model.rationals import brief, to_json, to_text
+
 from .. import options, output, status
 
 FORMAT = "satmdp-verification/1"

@@ -10,10 +10,11 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from ... import reference as exact
-from ...bounds.evaluation import value
-from ...reference import MDP, approximation_distance
-from ...reference.results import Policy
+from satmdp import reference as exact
+from satmdp.bounds.evaluation import value
+from satmdp.reference import MDP, approximation_distance
+from satmdp.reference.results import Policy
+
 from ..claim import Claim
 from ..evidence import Case, Comparison
 from ..search import Search

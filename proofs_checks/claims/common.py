@@ -5,12 +5,13 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from ...bounds import BOUNDS
-from ...reference import MDP, Enclosure, diameter, evaluate, solve, worst_case_diameter
-from ...reference.definitions import policies
-from ...reference.numbers import to_decimal
-from ...reference.results import Evaluation, Policy, ends
-from ...reference.solvers.chains import expectation
+from satmdp.bounds import BOUNDS
+from satmdp.reference import MDP, Enclosure, diameter, evaluate, solve, worst_case_diameter
+from satmdp.reference.definitions import policies
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.results import Evaluation, Policy, ends
+from satmdp.reference.solvers.chains import expectation
+
 from ..evidence import Case
 from ..stored import stored
 from ..strategies import models

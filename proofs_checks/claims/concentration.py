@@ -8,7 +8,8 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from ...bounds.evaluation import value
+from satmdp.bounds.evaluation import value
+
 from ..claim import Claim
 from ..evidence import Case, Comparison
 from ..search import Search

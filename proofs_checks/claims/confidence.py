@@ -14,9 +14,10 @@ from math import inf, prod
 
 import sympy
 
-from ...bounds.arithmetic import value_of
-from ...reference.numbers import to_decimal
-from ...reference.results import Extended, between, ends
+from satmdp.bounds.arithmetic import value_of
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.results import Extended, between, ends
+
 from ..evidence import Case, Comparison, Depth, Evidence, Finding, Side
 
 # The chance that an entry is refuted although it is true.

@@ -7,12 +7,13 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from ... import reference as exact
-from ...bounds import BOUNDS
-from ...bounds.evaluation import value
-from ...reference import MDP
-from ...reference.covering import greatest_cover_term
-from ...reference.results import Policy, ends
+from satmdp import reference as exact
+from satmdp.bounds import BOUNDS
+from satmdp.bounds.evaluation import value
+from satmdp.reference import MDP
+from satmdp.reference.quantities.cover_time import greatest_cover_term
+from satmdp.reference.results import Policy, ends
+
 from ..claim import Claim
 from ..evidence import Case, Comparison
 from ..search import Search

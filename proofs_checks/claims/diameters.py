@@ -8,13 +8,15 @@ from functools import partial
 import sympy
 from hypothesis import strategies as st
 
-from ... import reference as exact
-from ...bounds import BOUNDS
-from ...bounds.arithmetic import value_of
-from ...bounds.evaluation import evaluate
-from ...bounds.symbols import ELL, EPSILON, D
-from ...reference import MDP, approximation_distance
-from ...reference.solvers import graph, hitting
+from satmdp import reference as exact
+from satmdp.bounds import BOUNDS
+from satmdp.bounds.arithmetic import value_of
+from satmdp.bounds.evaluation import evaluate
+from satmdp.bounds.symbols import ELL, EPSILON, D
+from satmdp.reference import MDP, approximation_distance
+from satmdp.reference.solvers import graph
+from satmdp.reference.solvers.times import hitting
+
 from ..claim import Claim
 from ..evidence import Case, Comparison, undecided
 from ..prover import Argument, Step, nonnegative

@@ -7,11 +7,11 @@ import sympy
 from sympy import log
 from sympy.codegen.cfunctions import log2
 
-from ... import reference as exact
-from ...bounds import on_model
-from ...bounds.arithmetic import value_of
-from ...bounds.evaluation import value
-from ...bounds.symbols import (
+from satmdp import reference as exact
+from satmdp.bounds import on_model
+from satmdp.bounds.arithmetic import value_of
+from satmdp.bounds.evaluation import value
+from satmdp.bounds.symbols import (
     BETA,
     DELTA,
     GAP,
@@ -25,9 +25,10 @@ from ...bounds.symbols import (
     S,
     T,
 )
-from ...reference import MDP
-from ...reference.numbers import to_decimal
-from ...reference.results import ends
+from satmdp.reference import MDP
+from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.results import ends
+
 from ..claim import Claim
 from ..evidence import Comparison, Finding, undecided
 from ..prover import (

@@ -6,11 +6,13 @@ from operator import sub
 
 from hypothesis import strategies as st
 
-from ... import reference as exact
-from ...reference import MDP, definitions
-from ...reference.results import Policy
-from ...reference.solvers import graph, hitting
-from ...reference.solvers.chains import expectation
+from satmdp import reference as exact
+from satmdp.reference import MDP, definitions
+from satmdp.reference.results import Policy
+from satmdp.reference.solvers import graph
+from satmdp.reference.solvers.chains import expectation
+from satmdp.reference.solvers.times import hitting
+
 from ..claim import Claim
 from ..evidence import Case, Comparison, Finding, undecided
 from ..prover import Argument, Step

@@ -8,10 +8,10 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
-from ...reference import MDP, evaluate
-from ...reference.learners import Episode
-from ...reference.learners.driven import Driven, Finite
-from ...reference.learners.samples import Samples
+from satmdp.reference import MDP, evaluate
+from satmdp.reference.learners import Episode
+from satmdp.reference.learners.algorithms.base import Driven, Finite
+from satmdp.reference.learners.algorithms.samples import Samples
 
 Reward = int | Fraction
 # From a state and an action to the reward and the next state.

@@ -8,12 +8,13 @@ from itertools import groupby, pairwise
 
 from hypothesis import strategies as st
 
-from ...bounds.evaluation import value
-from ...reference import MDP, evaluate, optimal_gain, solve
-from ...reference.learners import GOSPRL, UCRL2, SatRL, SatRL2, SatUCRL
-from ...reference.learners.driven import Driven
-from ...reference.learners.protocol import Phase
-from ...reference.learners.regret import Tariff
+from satmdp.bounds.evaluation import value
+from satmdp.reference import MDP, evaluate, optimal_gain, solve
+from satmdp.reference.learners import GOSPRL, UCRL2, SatRL, SatRL2, SatUCRL
+from satmdp.reference.learners.algorithms.base import Driven
+from satmdp.reference.learners.protocol import Phase
+from satmdp.reference.learners.simulation.regret import Tariff
+
 from ..evidence import Case, Comparison
 from ..search import Search
 from ..stored import stored

@@ -8,15 +8,23 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from ... import reference as exact
-from ...bounds import on_model
-from ...bounds.evaluation import value
-from ...reference import MDP
-from ...reference.learners import UCRL2, DiameterEstimation, SatRL, Setting, Simulation, simulate
-from ...reference.learners.catalogue import Factory
-from ...reference.learners.regret import Tariff
-from ...reference.learners.simulation import MAX_RUNS
-from ...reference.results import ends
+from satmdp import reference as exact
+from satmdp.bounds import on_model
+from satmdp.bounds.evaluation import value
+from satmdp.reference import MDP
+from satmdp.reference.learners import (
+    UCRL2,
+    DiameterEstimation,
+    SatRL,
+    Setting,
+    Simulation,
+    simulate,
+)
+from satmdp.reference.learners.algorithms.catalogue import Factory
+from satmdp.reference.learners.simulation.many_runs import MAX_RUNS
+from satmdp.reference.learners.simulation.regret import Tariff
+from satmdp.reference.results import ends
+
 from ..evidence import Case, Check, Depth, Evidence, Side
 from ..stored import stored
 from .common import chain, finite_diameter, slowest

@@ -10,16 +10,17 @@ from typing import Any
 import sympy
 from sympy import log
 
-from ... import reference as exact
-from ...bounds.arithmetic import value_of
-from ...bounds.evaluation import value, with_definitions
-from ...bounds.symbols import T
-from ...reference import MDP
-from ...reference.learners import UCRL2, Episode, SatRL, SatUCRL
-from ...reference.learners.optimism import Estimates, Floats
-from ...reference.learners.planning import Plan
-from ...reference.learners.regret import Tariff
-from ...reference.results import Policy, ends
+from satmdp import reference as exact
+from satmdp.bounds.arithmetic import value_of
+from satmdp.bounds.evaluation import value, with_definitions
+from satmdp.bounds.symbols import T
+from satmdp.reference import MDP
+from satmdp.reference.learners import UCRL2, Episode, SatRL, SatUCRL
+from satmdp.reference.learners.algorithms.optimistic_iteration import Estimates, Floats
+from satmdp.reference.learners.algorithms.planning import Plan
+from satmdp.reference.learners.simulation.regret import Tariff
+from satmdp.reference.results import Policy, ends
+
 from ..evidence import Comparison, Finding
 from ..prover import Argument, Step, identical, nonnegative, unbounded
 from ..stored import stored

@@ -6,10 +6,11 @@ from functools import partial
 import sympy
 from sympy import log
 
-from ...bounds.bound import text
-from ...bounds.least import LeastInteger
-from ...bounds.orders import derive
-from ...bounds.symbols import MULTIPLE, THETA_STAR
+from satmdp.bounds.bound import text
+from satmdp.bounds.least import LeastInteger
+from satmdp.bounds.orders import derive
+from satmdp.bounds.symbols import MULTIPLE, THETA_STAR
+
 from ..claim import Claim
 from ..evidence import undecided
 from ..prover import Argument, Step, identical, nonnegative

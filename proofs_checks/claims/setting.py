@@ -6,10 +6,11 @@ from fractions import Fraction
 import sympy
 from hypothesis import strategies as st
 
-from ... import reference as exact
-from ...bounds.evaluation import value
-from ...reference import MDP, definitions
-from ...reference.results import Policy
+from satmdp import reference as exact
+from satmdp.bounds.evaluation import value
+from satmdp.reference import MDP, definitions
+from satmdp.reference.results import Policy
+
 from ..claim import Claim
 from ..evidence import Case, Comparison, Finding, undecided
 from ..prover import Argument, Step, identical, unbounded

@@ -9,8 +9,8 @@ from functools import partial
 import sympy
 from sympy import E, exp, log
 
-from ...bounds.arithmetic import holds, value_of
-from ...bounds.symbols import (
+from satmdp.bounds.arithmetic import holds, value_of
+from satmdp.bounds.symbols import (
     D_W,
     EPSILON,
     MARGIN,
@@ -25,7 +25,8 @@ from ...bounds.symbols import (
     D,
     S,
 )
-from ...reference import Enclosure
+from satmdp.reference import Enclosure
+
 from ..claim import Claim
 from ..evidence import Comparison
 from ..prover import (

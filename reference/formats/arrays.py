@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..distribution import distribution, exact_sum
 from ..errors import InvalidInput, located, quoted
-from ..intake import Intake
 from ..limits import MAX_TRANSITIONS
-from ..model import MDP, check_size
+from ..model.distribution import distribution, exact_sum
+from ..model.float_intake import Intake
+from ..model.mdp import MDP, check_size
 
 Layout = Literal["sas", "ass"]
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InvalidInput, located, quoted
-from ..intake import Intake
 from ..limits import MAX_DIGITS
-from ..model import MDP, check_size
-from ..numbers import to_text
+from ..model.float_intake import Intake
+from ..model.mdp import MDP, check_size
+from ..model.rationals import to_text
 from .json_text import check_format
 
 FORMAT = "satmdp/1"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ..errors import InvalidInput, quoted
-from ..intake import Numeral
+from ..model.float_intake import Numeral
 
 
 def parse_json(content: bytes | str) -> Any:

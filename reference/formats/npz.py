@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import InvalidInput, quoted
-from ..intake import Intake
 from ..limits import MAX_FILE_BYTES
-from ..model import MDP
+from ..model.float_intake import Intake
+from ..model.mdp import MDP
 from .arrays import read_arrays
 
 _NAMES = {"P": ("p", "t", "q", "transitions", "arr_0"), "R": ("r", "rewards", "arr_1")}

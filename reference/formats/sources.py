@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import zoo
 from ..errors import InvalidInput, located, quoted
-from ..intake import Intake
-from ..model import MDP, check_model
-from . import csv_table, drn, explicit, json_model, npz
+from ..model import zoo
+from ..model.float_intake import Intake
+from ..model.mdp import MDP, check_model
+from . import json_model, npz
 from .files import FilePath, check_name, read_bytes, unpacked_name, write_text
+from .gym import Termination, from_gymnasium, make_environment
 from .json_text import parse_json
+from .model_checkers import drn, tra
+from .spreadsheets import csv_table
 from .text import decode, split_list
-from .toy_text import Termination, from_gymnasium, make_environment
 
 _WRITTEN = (".json", ".csv", ".tsv", ".drn")
 _READ = (*_WRITTEN, ".npz", ".tra")
@@ -90,7 +92,7 @@ def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
     if ending in _ADVICE:
         raise InvalidInput(f"a {ending} file is not read as a model; {_ADVICE[ending]}")
     if ending == ".tra":
-        return explicit.from_files(Path(path), rewards, intake)
+        return tra.from_files(Path(path), rewards, intake)
     content = read_bytes(path)
     if ending == ".npz":
         return npz.from_bytes(content, layout, intake)

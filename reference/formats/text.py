@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from ..errors import InvalidInput, quoted
-from ..intake import Intake
+from ..model.float_intake import Intake
 
 # Six digits are the fewest that a model checker prints, and sixteen hold a whole double.
 _ROUNDED = re.compile(r"[+-]?(?=\d*\.)[0.]*[1-9](?:\.?\d){5,14}(?:[eE][+-]?\d+)?")

@@ -1,14 +1,14 @@
 """The learners, their simulation, and their regret. See docs/learners.md."""
 
-from .diameter import DiameterEstimation
-from .expectation import ExpectedRegret, expected_regret
-from .gosprl import GOSPRL
-from .live import ToyText
+from .algorithms.diameter_estimation import DiameterEstimation
+from .algorithms.gosprl import GOSPRL
+from .algorithms.satisficing import SatRL, SatRL2, SatUCRL
+from .algorithms.ucrl2 import UCRL2
 from .protocol import Episode, Learner, Setting
-from .satisficing import SatRL, SatRL2, SatUCRL
-from .simulation import Curve, Simulation, simulate
-from .simulator import Run
-from .ucrl2 import UCRL2
+from .simulation.exact_expectation import ExpectedRegret, expected_regret
+from .simulation.live_gym import ToyText
+from .simulation.many_runs import Curve, Simulation, simulate
+from .simulation.one_run import Run
 
 __all__ = [
     "GOSPRL",

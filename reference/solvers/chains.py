@@ -6,11 +6,11 @@ from math import lcm
 from operator import mul
 from typing import NamedTuple
 
-from ..distribution import Distribution
-from ..model import MDP
+from ..model.distribution import Distribution
+from ..model.mdp import MDP
 from ..results import Evaluation, Policy
-from . import linear
 from .graph import recurrent_classes
+from .linear import solving
 
 
 class Scaled(NamedTuple):
@@ -44,7 +44,7 @@ def accumulate(
     states = sorted(choice)
     rows = _identity_minus_chain(mdp, choice, states, len(states))
     right, scale = _right_side(mdp, choice, states, costs)
-    numerators, denominator = linear.solve(rows, right)
+    numerators, denominator = solving.solve(rows, right)
     return Scaled(_spread(mdp, states, numerators), denominator * scale)
 
 
@@ -60,7 +60,7 @@ def gain_and_potential(mdp: MDP, choice: Mapping[int, int], anchor: int) -> tupl
         row[last] = mdp.transitions[state][choice[state]].total
     rewards = {state: mdp.rewards[state][action] for state, action in choice.items()}
     right, scale = _right_side(mdp, choice, states, rewards)
-    numerators, denominator = linear.solve(rows, right)
+    numerators, denominator = solving.solve(rows, right)
     gain = numerators.pop()
     return gain, Scaled(_spread(mdp, states[:last], numerators), denominator * scale)
 
@@ -76,7 +76,7 @@ def stationary_weights(mdp: MDP, choice: Mapping[int, int]) -> dict[int, int]:
     states = sorted(choice)
     last = len(states) - 1
     # The unknowns are mass/total. The last is set to 1, and its balance equation is redundant.
-    columns: linear.Rows = [{} for _ in range(last)]
+    columns: solving.Rows = [{} for _ in range(last)]
     right = [0] * last
     for i, row in enumerate(_identity_minus_chain(mdp, choice, states, last)):
         for j, entry in row.items():
@@ -84,7 +84,7 @@ def stationary_weights(mdp: MDP, choice: Mapping[int, int]) -> dict[int, int]:
                 columns[j][i] = entry
             else:
                 right[j] = -entry
-    numerators, denominator = linear.solve(columns, right)
+    numerators, denominator = solving.solve(columns, right)
     return {
         state: numerator * mdp.transitions[state][choice[state]].total
         for state, numerator in zip(states, [*numerators, denominator], strict=True)
@@ -149,7 +149,7 @@ def expectation(row: Distribution, values: Sequence[Fraction]) -> Fraction:
 
 def _identity_minus_chain(
     mdp: MDP, choice: Mapping[int, int], states: list[int], columns: int
-) -> linear.Rows:
+) -> solving.Rows:
     """Rows of I − P for these states, each times its total, cut to the first columns."""
     index = dict(zip(states, range(columns), strict=False))
     rows = []

@@ -7,7 +7,7 @@ from flint import fmpz_mat
 
 from ..errors import InvalidInput
 from ..limits import MAX_RESULT_DIGITS
-from ..model import MDP
+from ..model.mdp import MDP
 from ..results import Policy
 from .chains import weighted_sum
 

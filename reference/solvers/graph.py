@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ..budget import spend
-from ..model import MDP
+from ..model.mdp import MDP
 from ..results import Policy
 
 Box = Mapping[int, Sequence[int]]

@@ -4,11 +4,15 @@ from fractions import Fraction
 from functools import cached_property
 
 from ..budget import Budget
-from ..model import MDP, check_model
+from ..model.mdp import MDP, check_model
 from ..results import Policy, Solution, Witness
-from . import diameter, gaps, graph, mixtures, multichain, worst_case
-from .gain import Optimum, canonical, optimise
+from . import graph
+from .gain import multichain
+from .gain.communicating import Optimum, canonical, optimise
+from .gaps import constant_gains, start_states
 from .outcome import Outcome
+from .times import diameter
+from .times import worst_case_diameter as worst_case
 
 
 class Workbench:
@@ -73,20 +77,24 @@ class Workbench:
     def gap(self) -> Outcome | None:
         if not self.communicating:
             return None
-        return gaps.gap(self.mdp, self.top, self.bottom, self._budget)
+        return constant_gains.gap(self.mdp, self.top, self.bottom, self._budget)
 
     @cached_property
     def start_state_gap(self) -> Outcome | None:
         if self.gap is None:
             return None
-        return mixtures.start_state_gap(self.mdp, self.top, self.gap, self._budget)
+        return start_states.start_state_gap(self.mdp, self.top, self.gap, self._budget)
 
     def min_sigma_gap(self, sigma: Fraction) -> Outcome | None:
         if not self.communicating:
             return None
         if sigma == self.top.gain:
             return self.gap
-        return gaps.min_sigma_gap(self.mdp, sigma, self.top, self.bottom, self._budget)
+        return constant_gains.min_sigma_gap(self.mdp, sigma, self.top, self.bottom, self._budget)
 
     def max_sigma_gap(self, sigma: Fraction) -> Outcome | None:
-        return gaps.max_sigma_gap(self.mdp, sigma, self.bottom) if self.communicating else None
+        return (
+            constant_gains.max_sigma_gap(self.mdp, sigma, self.bottom)
+            if self.communicating
+            else None
+        )

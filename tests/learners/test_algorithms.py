@@ -12,9 +12,9 @@ from random_models import random_model
 import satmdp
 from satmdp import MDP, InvalidInput, load
 from satmdp.reference.learners import GOSPRL, UCRL2, DiameterEstimation, SatRL, SatRL2, SatUCRL
-from satmdp.reference.learners.planning import Planner
-from satmdp.reference.learners.samples import Samples
-from satmdp.reference.learners.ucrl2 import optimistic_policy
+from satmdp.reference.learners.algorithms.planning import Planner
+from satmdp.reference.learners.algorithms.samples import Samples
+from satmdp.reference.learners.algorithms.ucrl2 import optimistic_policy
 
 SWAP = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [["1/2", 0], ["1/2", 0]])
 

@@ -11,11 +11,12 @@ from scipy.optimize import linprog
 
 import satmdp
 from satmdp import MDP, load
-from satmdp.reference.learners import GOSPRL, UCRL2, DiameterEstimation, diameter, optimism
-from satmdp.reference.learners.plan_cache import CachedPlanner
-from satmdp.reference.learners.planning import Plan, Planner, plan_of
-from satmdp.reference.learners.samples import Samples
-from satmdp.reference.solvers.gain import optimise
+from satmdp.reference.learners import GOSPRL, UCRL2, DiameterEstimation
+from satmdp.reference.learners.algorithms import diameter_estimation, optimistic_iteration
+from satmdp.reference.learners.algorithms.plan_cache import CachedPlanner
+from satmdp.reference.learners.algorithms.planning import Plan, Planner, plan_of
+from satmdp.reference.learners.algorithms.samples import Samples
+from satmdp.reference.solvers.gain.communicating import optimise
 from satmdp.reference.solvers.graph import whole
 
 
@@ -106,12 +107,12 @@ def test_best_rows_against_linear_programming(seed):
         A_eq=[np.r_[ones, -ones]],
         b_eq=[0],
     )
-    found = optimism.balls(centre[None, None], radius).best(values)
+    found = optimistic_iteration.balls(centre[None, None], radius).best(values)
     assert found[0, 0] == pytest.approx(centre @ values - ball.fun)
 
     lows, highs = centre * rng.random(size), np.minimum(centre + rng.random(size) / 3, 1)
     box = linprog(-values, A_eq=[ones], b_eq=[1], bounds=np.c_[lows, highs])
-    found = optimism.boxes(lows[None, None], highs[None, None]).best(values)
+    found = optimistic_iteration.boxes(lows[None, None], highs[None, None]).best(values)
     assert found[0, 0] == pytest.approx(-box.fun)
 
 
@@ -169,7 +170,7 @@ def test_gosprl_learns_the_way():
     ("states", "radius", "needed"), [(2, 1 / 4, 279), (2, 1 / 8, 1314), (6, 1 / 4, 1130)]
 )
 def test_samples_for_the_diameter(states, radius, needed):
-    assert diameter._needed(Samples([2] * states), 0.5, radius) == needed
+    assert diameter_estimation._needed(Samples([2] * states), 0.5, radius) == needed
 
 
 @pytest.mark.parametrize(

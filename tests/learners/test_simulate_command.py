@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 import satmdp
 from satmdp.cli.regret_plot import _ucrl2_bound
-from satmdp.reference.learners import simulation
+from satmdp.reference.learners.simulation import many_runs
 
 SMALL = ["simulate", "jaksch", "--sigma", "0.55", "--horizon", "1e4", "--runs", "3"]
 
@@ -40,7 +40,7 @@ def test_any_workers_give_the_same_result(satmdp_cli):
 
 @pytest.mark.parametrize(("allowed", "runs"), [(0, []), (2, [2]), (3, [3]), (4, [3, 1])])
 def test_an_interrupted_job_reports_what_it_finished(allowed, runs, satmdp_cli, monkeypatch):
-    calls, run_batch = [], simulation._run_batch
+    calls, run_batch = [], many_runs._run_batch
 
     def interrupted(*arguments):
         calls.append(arguments)
@@ -48,7 +48,7 @@ def test_an_interrupted_job_reports_what_it_finished(allowed, runs, satmdp_cli, 
             raise KeyboardInterrupt
         return run_batch(*arguments)
 
-    monkeypatch.setattr(simulation, "_run_batch", interrupted)
+    monkeypatch.setattr(many_runs, "_run_batch", interrupted)
     run = satmdp_cli(*SMALL, "--learner", "ucrl2,sat-rl", "--json")
     assert (run.status, run.err) == (3, f"note: interrupted after {allowed} of 6 runs\n")
     assert ([x["runs"] for x in (run.json, *run.json["others"])] if run.out else []) == runs

@@ -14,11 +14,12 @@ from satmdp.proofs_checks.claims.confidence import Means, Sample, greatest_mean,
 from satmdp.proofs_checks.claims.playing import chance, episodes, scripted, walk
 from satmdp.proofs_checks.evidence import Depth
 from satmdp.proofs_checks.stored import file_of, stored
-from satmdp.reference.learners import SatRL, SatUCRL, diameter, ucrl2
-from satmdp.reference.learners.gosprl import Collector
-from satmdp.reference.learners.optimism import Estimates
-from satmdp.reference.learners.plan_cache import CachedPlanner
-from satmdp.reference.learners.satisficing import _Satisficer
+from satmdp.reference.learners import SatRL, SatUCRL
+from satmdp.reference.learners.algorithms import diameter_estimation, ucrl2
+from satmdp.reference.learners.algorithms.gosprl import Collector
+from satmdp.reference.learners.algorithms.optimistic_iteration import Estimates
+from satmdp.reference.learners.algorithms.plan_cache import CachedPlanner
+from satmdp.reference.learners.algorithms.satisficing import _Satisficer
 
 QUICK = Depth(0, 10)
 OPEN = {f"theorem-{n}" for n in (2, 3, "3.repaired", 4, "4.repaired", 6)}
@@ -100,12 +101,12 @@ def stops_short(patch):
 
 def misjudges_the_diameter(factor):
     def fault(patch):
-        estimate = diameter.estimate
+        estimate = diameter_estimation.estimate
 
         def scaled(*given):
             return factor * (yield from estimate(*given))
 
-        patch(diameter, "estimate", scaled)
+        patch(diameter_estimation, "estimate", scaled)
 
     return fault
 

@@ -10,7 +10,9 @@ from random_models import random_model, random_policy, relabelled
 
 import satmdp
 from satmdp.reference import definitions
-from satmdp.reference.solvers import floats, gaps, linear
+from satmdp.reference.solvers import floats
+from satmdp.reference.solvers.gaps import constant_gains
+from satmdp.reference.solvers.linear import solving
 
 SHARDS = 10
 VALUES = (
@@ -31,10 +33,10 @@ def path(request, monkeypatch):
     """Small models skip the floats, so every float method is forced on for a second run."""
     if request.param == "floats":
         monkeypatch.setattr(floats, "MIN_STATES", 1)
-        monkeypatch.setattr(linear, "LIFT_FROM", 1)
-        monkeypatch.setattr(gaps, "HEAD_START", 0)
+        monkeypatch.setattr(solving, "LIFT_FROM", 1)
+        monkeypatch.setattr(constant_gains, "HEAD_START", 0)
         # A long local search would stumble on the answer, and hide a fault in the complete ones.
-        monkeypatch.setattr(gaps, "_LOCAL_STEPS_PER_NODE", 1)
+        monkeypatch.setattr(constant_gains, "_LOCAL_STEPS_PER_NODE", 1)
 
 
 @pytest.fixture(params=range(SHARDS))

@@ -8,7 +8,8 @@ from random_models import random_model, random_policy
 
 import satmdp
 from satmdp import MDP, AssumptionError, Budget, InvalidInput, load
-from satmdp.reference import covering, definitions, settling
+from satmdp.reference import definitions
+from satmdp.reference.quantities import cover_time, settling_time
 from satmdp.reference.results import ends
 from satmdp.reference.solvers import graph
 
@@ -69,10 +70,10 @@ def test_greatest_settling_times_and_their_fallback(monkeypatch):
                 for a in range(len(rows))
             ]
             slowest = definitions.worst_case_diameter(mdp)
-            assert settling.greatest_settling_times(mdp, gap, slowest) == expected
+            assert settling_time.greatest_settling_times(mdp, gap, slowest) == expected
             with monkeypatch.context() as patch:
-                patch.setattr(settling, "_MAX_ENUMERATION", 0)
-                rough = settling.greatest_settling_times(mdp, gap, slowest)
+                patch.setattr(settling_time, "_MAX_ENUMERATION", 0)
+                rough = settling_time.greatest_settling_times(mdp, gap, slowest)
             assert all(ends(r)[0] <= x <= ends(r)[1] for r, x in zip(rough, expected, strict=True))
             checked += 1
     assert checked > 15
@@ -113,11 +114,11 @@ def test_cover_enclosures_hold_the_exact_values(monkeypatch):
         )
         twice = satmdp.cover_time(mdp, optimal[0], visits=2)
         slowest = definitions.worst_case_diameter(mdp)
-        assert covering.greatest_cover_term(mdp, slowest) == term
+        assert cover_time.greatest_cover_term(mdp, slowest) == term
         with monkeypatch.context() as patch:
-            patch.setattr(covering, "MAX_COUNT_VECTORS", 1)
-            patch.setattr(covering, "_SHARED_NODES", seed % 8)
-            rough = ends(covering.greatest_cover_term(mdp, slowest))
+            patch.setattr(cover_time, "MAX_COUNT_VECTORS", 1)
+            patch.setattr(cover_time, "_SHARED_NODES", seed % 8)
+            rough = ends(cover_time.greatest_cover_term(mdp, slowest))
             assert rough[0] <= term <= rough[1]
             rough = ends(satmdp.cover_time(mdp, optimal[0], visits=2))
             assert rough[0] <= twice <= rough[1]
@@ -139,7 +140,7 @@ def test_every_optimal_class_is_listed_once_where_many_tie():
             for members in found.recurrent_classes
         }
         optimal = sorted(pairs for pairs, gain in gains.items() if gain == max(gains.values()))
-        listed = [tuple(sorted(choice.items())) for choice in covering._optimal_classes(mdp)]
+        listed = [tuple(sorted(choice.items())) for choice in cover_time._optimal_classes(mdp)]
         assert sorted(listed) == optimal, mdp
         several += len(optimal) > 1
     assert several > 50
@@ -148,7 +149,7 @@ def test_every_optimal_class_is_listed_once_where_many_tie():
 @pytest.mark.parametrize("count", [0, 1, 64, 65, 128, 129, 1000])
 def test_the_harmonic_bound(count):
     exact = sum(Fraction(1, k + 1) for k in range(count))
-    assert exact <= covering._harmonic(count) < exact + 1
+    assert exact <= cover_time._harmonic(count) < exact + 1
 
 
 def test_approximation_distance():

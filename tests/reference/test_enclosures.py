@@ -9,8 +9,10 @@ import satmdp
 from satmdp import MDP, Budget
 from satmdp.bounds import on_model
 from satmdp.reference import definitions
-from satmdp.reference.solvers import gaps, graph, renewals, worst_case
-from satmdp.reference.solvers.paths import PathBounds
+from satmdp.reference.solvers import graph
+from satmdp.reference.solvers.gaps import constant_gains, random_move_bound
+from satmdp.reference.solvers.path_bounds import PathBounds
+from satmdp.reference.solvers.times import worst_case_diameter
 
 
 def episodic(seed):
@@ -39,12 +41,12 @@ def test_every_stage_of_the_bound_on_the_gap_holds(monkeypatch):
     bounds = []
 
     def recorded(*arguments):
-        for bound in renewals.least_losses(*arguments):
+        for bound in random_move_bound.least_losses(*arguments):
             bounds.append(bound)
             yield bound
 
-    monkeypatch.setattr(gaps, "HEAD_START", 0)
-    monkeypatch.setattr(gaps, "least_losses", recorded)
+    monkeypatch.setattr(constant_gains, "HEAD_START", 0)
+    monkeypatch.setattr(constant_gains, "least_losses", recorded)
     bounded = 0
     for mdp in filter(graph.communicates, map(episodic, range(600))):
         bounds.clear()
@@ -80,7 +82,7 @@ def test_the_times_of_taxi_are_bounded_by_its_episodes(taxi):
 
 
 def test_a_first_solve_that_would_overrun_is_left_out(monkeypatch):
-    monkeypatch.setattr(worst_case, "_FREE_SECONDS", 0)
+    monkeypatch.setattr(worst_case_diameter, "_FREE_SECONDS", 0)
     model = satmdp.load("garnet:states=30")
     timed = satmdp.analyze(model, "1/2", budget=0)
     assert timed.worst_case_diameter.lower == 0 < timed.diameter < timed.worst_case_diameter.upper

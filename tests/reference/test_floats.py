@@ -12,10 +12,12 @@ from random_models import random_model, rare_exits
 import satmdp
 from satmdp import MDP, load
 from satmdp.reference import definitions
-from satmdp.reference.solvers import floats, gaps, graph, linear
-from satmdp.reference.solvers.floats import classes, gains, lifting, slowest, targets, times
+from satmdp.reference.solvers import floats, graph
+from satmdp.reference.solvers.floats import gains, slowest, targets, times
 from satmdp.reference.solvers.floats.tables import tables_of
-from satmdp.reference.solvers.partition import Incumbent
+from satmdp.reference.solvers.gaps import constant_gains, float_listing
+from satmdp.reference.solvers.gaps.partition import Incumbent
+from satmdp.reference.solvers.linear import float_lifting, solving
 
 COMMUNICATING = [
     m for m in map(random_model, range(250)) if m.num_states > 1 and graph.communicates(m)
@@ -30,8 +32,8 @@ KEYS = ["optimal_policy", "optimal_gain", "diameter", "worst_case_diameter", "ga
 
 def without_floats(monkeypatch):
     monkeypatch.setattr(floats, "MIN_STATES", math.inf)
-    monkeypatch.setattr(linear, "LIFT_FROM", math.inf)
-    monkeypatch.setattr(gaps, "HEAD_START", 10**12)
+    monkeypatch.setattr(solving, "LIFT_FROM", math.inf)
+    monkeypatch.setattr(constant_gains, "HEAD_START", 10**12)
 
 
 def values(mdp, keys=KEYS):
@@ -83,7 +85,7 @@ def test_listing_classes_alone_finds_the_best_below_a_level():
             rank = Random(seed).randrange(2, len(every))
             incumbent = Incumbent(every[rank], every[0], {})
             try:
-                list(classes.search_classes(mdp, incumbent))
+                list(float_listing.search_classes(mdp, incumbent))
             except FloatingPointError:
                 continue
             finished += 1
@@ -98,7 +100,7 @@ def test_pruned_classes_hide_no_near_tie(name):
     for rank in Random(0).sample(range(2, len(every)), 12):
         for level, best in ((every[rank], rank - 1), (every[rank] + Fraction(1, 10**30), rank)):
             incumbent = Incumbent(level, every[0], {})
-            list(classes.search_classes(mdp, incumbent))
+            list(float_listing.search_classes(mdp, incumbent))
             assert incumbent.gain == every[best]
 
 
@@ -199,9 +201,9 @@ def test_a_search_that_fails_does_not_count_as_finished(monkeypatch):
         raise FloatingPointError
         yield
 
-    monkeypatch.setattr(gaps, "HEAD_START", 0)
-    monkeypatch.setattr(gaps, "_BATCHES_PER_NODE", 1)
-    monkeypatch.setattr(gaps, "partition", failing)
+    monkeypatch.setattr(constant_gains, "HEAD_START", 0)
+    monkeypatch.setattr(constant_gains, "_BATCHES_PER_NODE", 1)
+    monkeypatch.setattr(constant_gains, "partition", failing)
     with pytest.raises(FloatingPointError):
         satmdp.min_sigma_gap(load("ergodic:states=6"), "1/2")
 
@@ -231,9 +233,9 @@ def test_the_exact_path_takes_over_from_any_float_routine(error, after, monkeypa
         return call
 
     routines = [(gains, "_limit"), (targets, "scale_bounds"), (slowest, "scale_bounds")]
-    for module, name in [*routines, (classes, "_eliminate"), (lifting, "_reconstruct")]:
+    for module, name in [*routines, (float_listing, "_eliminate"), (float_lifting, "_reconstruct")]:
         monkeypatch.setattr(module, name, failing(getattr(module, name), itertools.count()))
-    monkeypatch.setattr(linear, "LIFT_FROM", 1)
+    monkeypatch.setattr(solving, "LIFT_FROM", 1)
     monkeypatch.setattr(times, "BATCH_FLOATS", 60)
     assert values(mdp) == expected
     assert satmdp.verify(mdp, satmdp.certify(satmdp.analyze(mdp, only=["diameter"])))

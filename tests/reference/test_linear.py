@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from satmdp.reference.solvers import elimination, linear
-from satmdp.reference.solvers.floats import lifting
+from satmdp.reference.solvers.linear import elimination, float_lifting, solving
 
 
 def system(seed, shape, *, weight=100, right=100, gain_column=False):
@@ -42,7 +41,7 @@ def assert_solves(rows, right, solution):
 
 
 @pytest.mark.parametrize(
-    "method", [linear.solve, linear.solve_dense, sparse, lifting.solve_by_lifting]
+    "method", [solving.solve, solving.solve_dense, sparse, float_lifting.solve_by_lifting]
 )
 @pytest.mark.parametrize("shape", ["path", "tree", "random"])
 @pytest.mark.parametrize(
@@ -57,14 +56,14 @@ def test_methods(method, shape, options):
 
 
 def test_lifting_with_a_sparse_factorisation(monkeypatch):
-    monkeypatch.setattr(lifting, "MAX_DENSE", 0)
+    monkeypatch.setattr(float_lifting, "MAX_DENSE", 0)
     rows, right = system(0, "random")
-    assert_solves(rows, right, lifting.solve_by_lifting(rows, right))
+    assert_solves(rows, right, float_lifting.solve_by_lifting(rows, right))
 
 
 def test_lifting_finds_denominators_that_its_sample_misses():
     rows = [{i: 10**6 + i} for i in range(80)]
-    numerators, denominator = lifting.solve_by_lifting(rows, [1] * 80)
+    numerators, denominator = float_lifting.solve_by_lifting(rows, [1] * 80)
     assert [Fraction(n, denominator) for n in numerators] == [
         Fraction(1, 10**6 + i) for i in range(80)
     ]
@@ -75,5 +74,5 @@ def test_an_ill_conditioned_system_falls_back():
     rows = [
         {i: 2 * big + (i == 0), (i + 1) % size: -big, (i + 9) % size: -big} for i in range(size)
     ]
-    assert lifting.solve_by_lifting(rows, [big] * size) is None
-    assert_solves(rows, [big] * size, linear.solve(rows, [big] * size))
+    assert float_lifting.solve_by_lifting(rows, [big] * size) is None
+    assert_solves(rows, [big] * size, solving.solve(rows, [big] * size))

@@ -8,7 +8,7 @@ import pytest
 
 from satmdp import MDP, load
 from satmdp.reference import definitions
-from satmdp.reference.optimism import optimistic_gains, optimistic_policy
+from satmdp.reference.quantities.optimistic_gain import optimistic_gains, optimistic_policy
 
 HALF = Fraction(1, 2)
 

@@ -6,7 +6,7 @@ the exact solvers import these modules only when `worthwhile` says so. Where a b
 underflow, NumPy is told to ignore it, whatever the user has set.
 """
 
-from ...model import MDP
+from satmdp.reference.model.mdp import MDP
 
 # Smaller models are solved exactly in less time than it takes to round them.
 MIN_STATES = 10

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csc_array, eye_array, hstack
 from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
-from ...budget import spend
-from ...model import MDP
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+
 from ..graph import Box, Choice, next_anchor, with_one_class
 from .tables import DIAGONAL, Floats, Indices, Tables, tables_of
 

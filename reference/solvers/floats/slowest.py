@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..boxes import Masks
+from ..times.proper_boxes import Masks
 from .tables import Tables
 from .times import improved, largest, policy_times, scale_bounds
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from ...model import MDP
+from satmdp.reference.model.mdp import MDP
+
 from ..graph import Box
 
 Floats = NDArray[np.float64]

@@ -10,7 +10,8 @@ from scipy.linalg import lapack
 from scipy.sparse import csc_array
 from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
-from ...budget import spend
+from satmdp.reference.budget import spend
+
 from .tables import BATCH_FLOATS, DIAGONAL, Flags, Floats, Indices, Tables
 
 _ROUNDING = 1 + 2.0**-50

@@ -135,7 +135,7 @@ def test_a_file_past_the_limit(path):
 
 
 def test_denominators_past_the_limit_are_refused_before_they_are_added(path, monkeypatch):
-    monkeypatch.setattr("satmdp.reference.distribution.MAX_RESULT_DIGITS", 30)
+    monkeypatch.setattr("satmdp.reference.model.distribution.MAX_RESULT_DIGITS", 30)
     path.write_text(first_row(f'[0.5, "1/{3**40}", "1/{7**40}"]'))
     with pytest.raises(InvalidInput, match="common denominator"):
         satmdp.load(path)

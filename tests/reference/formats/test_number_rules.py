@@ -10,7 +10,7 @@ import pytest
 
 import satmdp
 from satmdp import MDP, InvalidInput
-from satmdp.reference.intake import Intake, Numeral, read_sigma
+from satmdp.reference.model.float_intake import Intake, Numeral, read_sigma
 
 
 @pytest.mark.parametrize(

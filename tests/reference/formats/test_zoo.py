@@ -8,7 +8,7 @@ import pytest
 
 import satmdp
 from satmdp import InvalidInput
-from satmdp.reference import zoo
+from satmdp.reference.model import zoo
 
 
 @pytest.mark.parametrize("name", zoo.MODELS)

@@ -1,0 +1,1 @@
+"""Certificates: a checker that solves nothing, and the writer."""

@@ -1,0 +1,136 @@
+"""A Markov chain as a square table, with or without the names of its states."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from satmdp.reference.errors import InvalidInput, located, quoted
+from satmdp.reference.model.distribution import distribution
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.mdp import MDP, Names, check_size
+
+from ..arrays import refuse_transposed
+from ..text import numbered_lines
+from .cells import Numbers, cells_of_line, rows_of_cells, unguarded
+
+_NUMBER = re.compile(r"[-+(\N{MINUS SIGN}']?[.,]?\d[-+\d.,/%)eE\s]*")
+
+
+class Matrix(NamedTuple):
+    """The cells of each state: its line, its row in the order of the states, and its reward."""
+
+    lines: list[int]
+    rows: list[list[str]]
+    rewards: list[str] | None
+    names: Names | None
+    delimiter: str
+
+
+def find(text: str) -> Matrix:
+    """The matrix in the text. Its shape shows whether names stand above it and beside it."""
+    delimiter = _delimiter(text)
+    lines, rows = _table(text, delimiter)
+    rewards = _take_rewards(rows)
+    height, width = len(rows), len(rows[0])
+    corner = rows[0][0] if width else ""
+    both = height == width > 1 and not _NUMBER.fullmatch(corner)
+    above = beside = None
+    if both or (height == width + 1 and _are_names(rows[0])):
+        above = rows.pop(0)[both:]
+        del lines[0]
+    if both or (width == height + 1 and _are_names([row[0] for row in rows])):
+        beside = [row.pop(0) for row in rows]
+    if not rows or len(rows) != len(rows[0]) or (rewards is not None and not above):
+        raise InvalidInput(f"it has {height:,} rows and {width:,} columns")
+    for listed in filter(None, (above, beside)):
+        if "" in listed or len(set(listed)) < len(listed):
+            raise InvalidInput("the name of a state is missing or repeated")
+    if above and beside and not corner and _are_numbered(beside) and not set(above) & set(beside):
+        beside = None  # pandas and R number the rows unasked
+    if above and beside:
+        key = str.casefold if len(set(map(str.casefold, beside))) == len(beside) else str
+        column = {key(name): c for c, name in enumerate(above)}
+        for line, name in zip(lines, beside, strict=True):
+            if key(name) not in column:
+                raise InvalidInput(f"line {line} starts with {quoted(name)}, which heads no column")
+        order = [column[key(name)] for name in beside]
+        rows = [[row[c] for c in order] for row in rows]
+    names = tuple(map(unguarded, beside or above or ()))
+    return Matrix(
+        lines, rows, rewards, None if names == _numbers(0, len(names)) else names, delimiter
+    )
+
+
+def _delimiter(text: str) -> str:
+    filled = (line for _, line in numbered_lines(text) if re.match(r"[^#]*\d", line))
+    # The last row is no title. A comma can be a decimal mark, so the others go first.
+    *_, last = "", *filled
+    return next((d for d in "\t;|, " if sum(map(bool, cells_of_line(last, d))) > 1), ",")
+
+
+def _table(text: str, delimiter: str) -> tuple[list[int], list[list[str]]]:
+    """A rectangle of cells, without titles, comments and empty columns."""
+    lines: list[int] = []
+    rows: list[list[str]] = []
+    for line, cells in rows_of_cells(text, 0, delimiter):
+        is_title = not rows and not any(cells[1:]) and not _NUMBER.fullmatch(cells[0])
+        if not is_title and not cells[0].startswith("#"):
+            lines.append(line)
+            rows.append(cells)
+    if not rows:
+        raise InvalidInput("it has no row of numbers")
+    if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 == len(rows) - 1:
+        rows[0].insert(0, "")  # R writes no cell above the names of the rows
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) != len(rows[0]):
+            raise InvalidInput(
+                f"line {line} has {len(row):,} cells, but line {lines[0]} has {len(rows[0]):,}"
+            )
+    used = [c for c in range(len(rows[0])) if any(row[c] for row in rows)]
+    return lines, [[row[c] for c in used] for row in rows]
+
+
+def _take_rewards(rows: list[list[str]]) -> list[str] | None:
+    """Remove the column named reward, unless a state has that name."""
+    states = rows[0] if len(rows) == len(rows[0]) + 1 else [row[0] for row in rows[1:]]
+    for c, heading in enumerate(rows[0]):
+        if heading.casefold() in ("reward", "rewards") and heading not in states:
+            return [row.pop(c) for row in rows][1:]
+    return None
+
+
+def _are_names(cells: list[str]) -> bool:
+    return _are_numbered(cells) or not all(_NUMBER.fullmatch(cell) for cell in cells if cell)
+
+
+def _are_numbered(cells: list[str]) -> bool:
+    return tuple(cells) in (_numbers(0, len(cells)), _numbers(1, len(cells)))
+
+
+def _numbers(first: int, count: int) -> Names:
+    return tuple(map(str, range(first, first + count)))
+
+
+def chain(matrix: Matrix, intake: Intake) -> MDP:
+    """The model with one action. An empty cell is a probability of 0."""
+    check_size(states=len(matrix.rows))
+    cells = (cell for row in matrix.rows for cell in row)
+    numbers = Numbers(cells, matrix.rewards or (), matrix.delimiter, intake)
+    written, rewards = [], []
+    for state, (line, row) in enumerate(zip(matrix.lines, matrix.rows, strict=True)):
+        with located(f"line {line}"):
+            listed = ((s, cell) for s, cell in enumerate(row) if cell not in ("", "0"))
+            written.append({s: numbers.read(cell, probability=True) for s, cell in listed})
+            paid = matrix.rewards and numbers.read(matrix.rewards[state], probability=False)
+            rewards.append([intake.number(paid) if paid else Fraction()])
+    rows = []
+    try:
+        for line, entries in zip(matrix.lines, written, strict=True):
+            with located(f"line {line}"):
+                rows.append([distribution(intake.row(entries), matrix.names)])
+    except InvalidInput:
+        refuse_transposed(written)
+        raise
+    if matrix.rewards is None:
+        intake.remark("the matrix has no column `reward`, so every reward is 0")
+    return MDP(rows, rewards, state_names=matrix.names, notes=intake.notes())

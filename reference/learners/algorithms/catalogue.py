@@ -1,0 +1,75 @@
+"""Learners by name, and the check on a learner that is not ours."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from satmdp.reference.errors import InvalidInput, quoted
+from satmdp.reference.model.float_intake import read_sigma
+from satmdp.reference.model.rationals import brief
+
+from ..protocol import Learner, Setting
+from .base import Driven
+from .satisficing import SatRL, SatRL2, SatUCRL
+from .ucrl2 import UCRL2
+
+Factory = Callable[[Setting], Learner]
+
+NAMES = ("sat-rl", "sat-rl2", "sat-ucrl", "ucrl2")
+_MAX_SIGMA = 10**6
+
+
+def read_learner(
+    learner: str | Factory, sigma: object, *, full_diameter_run: bool = False
+) -> tuple[str, Factory, Fraction | None]:
+    """The learner's name, a function that builds it, and σ."""
+    level = None if sigma is None else read_sigma(sigma)
+    if level is not None and abs(level) > _MAX_SIGMA:
+        raise InvalidInput(f"sigma is {brief(level)}, but rewards lie in [0, 1]")
+    if isinstance(learner, str):
+        name = read_name(learner)
+        if level is None and name != "ucrl2":
+            raise InvalidInput(f"{name} needs a satisfaction level: --sigma, or sigma= in Python")
+        return name, partial(_build, name, full_diameter_run), level
+    if Driven in getattr(learner, "__mro__", ()):
+        raise InvalidInput(f"give the learner by name: {', '.join(NAMES)}")
+    if not callable(learner):
+        raise InvalidInput(
+            f"the learner must be a name, or a function from a Setting to a new learner, "
+            f"not {quoted(learner)}"
+        )
+    return getattr(learner, "__name__", type(learner).__name__), learner, level
+
+
+def read_name(text: str) -> str:
+    """One of NAMES, in any letter case."""
+    name = text.strip().lower().replace("_", "-")
+    if name not in NAMES:
+        raise InvalidInput(f"there is no learner {quoted(text)}; choose from {', '.join(NAMES)}")
+    return name
+
+
+def _build(name: str, full_diameter_run: bool, setting: Setting) -> Learner:
+    actions, sigma, horizon = setting.actions, setting.sigma, setting.horizon
+    if name == "ucrl2":
+        return UCRL2(actions, horizon=horizon)
+    assert sigma is not None
+    if name == "sat-rl2":
+        return SatRL2(actions, sigma=sigma)
+    if name == "sat-rl":
+        return SatRL(actions, sigma=sigma, full_diameter_run=full_diameter_run)
+    return SatUCRL(actions, sigma=sigma, horizon=horizon, full_diameter_run=full_diameter_run)
+
+
+def start(factory: Factory, setting: Setting) -> Learner:
+    """A new learner."""
+    learner = factory(setting)
+    if not all(callable(getattr(learner, method, None)) for method in ("act", "observe")):
+        raise InvalidInput(f"a learner needs the methods act and observe; got {quoted(learner)}")
+    return learner
+
+
+def no_such_action(action: object, state: int, count: int) -> InvalidInput:
+    return InvalidInput(
+        f"the learner chose {quoted(action)} in state {state}, whose actions are 0 to {count - 1}"
+    )

@@ -1,0 +1,75 @@
+"""The GOSPRL-based estimate of the diameter, reconstructed like GOSPRL itself."""
+
+from bisect import bisect_left
+from collections.abc import Generator, Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+from math import log
+
+from satmdp.reference.errors import InvalidInput
+from satmdp.reference.model.rationals import Exact
+
+from .base import Finite, read_parameter
+from .gosprl import MAX_DELTA, Collector
+from .optimistic_iteration import Estimates, balls, shortest_paths
+from .samples import Samples
+
+_MOST_SAMPLES = 2**62
+
+
+class DiameterEstimation(Finite):
+    """Once finished, D ≤ `estimate` ≤ (1 + 2ε)D with probability at least 1 − δ."""
+
+    def __init__(
+        self,
+        actions: Sequence[int],
+        *,
+        delta: Exact | float = Fraction(1, 2),
+        epsilon: Exact | float = Fraction(1, 2),
+    ) -> None:
+        super().__init__(actions)
+        self._delta = read_parameter(delta, "delta", most=MAX_DELTA)
+        self._epsilon = read_parameter(epsilon, "epsilon", most=Fraction(1))
+        self.finished = self._samples.num_states == 1
+        self.estimate: float | None = 0.0 if self.finished else None
+        if not self.finished and _needed(self._samples, self._delta, self._epsilon / 2) > 10**15:
+            raise InvalidInput("so small an epsilon needs more than 1e15 samples of every pair")
+
+    def _play(self) -> Iterator[int]:
+        collector = Collector(self._samples, self._delta)
+        self.estimate = yield from estimate(self._samples, collector, self._delta, self._epsilon)
+
+
+def estimate(
+    samples: Samples, collector: Collector, delta: float, epsilon: float
+) -> Generator[int, None, float]:
+    """Double a guess until it exceeds every optimistic time. It needs two states.
+
+    If the balls hold the truth, the longest time V is at most D. The greedy action lowers the
+    time by at least 1 − 2ηV/3 a step under any row within η of its optimistic one, so
+    D ≤ (1 + 2ηV)V. That holds for the empirical rows surely: on return they communicate.
+    """
+    for doublings in count():
+        guess = 1 << doublings
+        accuracy = epsilon / guess
+        yield from collector.collect(_needed(samples, delta, accuracy / 2))
+        seen = Estimates(samples)
+        sets = balls(seen.transitions, accuracy / 2)
+        longest = max(
+            float(shortest_paths(seen, [goal], sets, accuracy / 6)[0].max())
+            for goal in range(samples.num_states)
+        )
+        if longest <= guess:
+            break
+    return (1 + 2 * accuracy * longest) * longest
+
+
+def _needed(samples: Samples, delta: float, radius: float) -> int:
+    """The least n at which a time-uniform L1 bound on every row is within the radius."""
+    free = samples.num_states - 1
+    union = log(samples.num_states * samples.num_actions / delta)
+
+    def enough(n: int) -> bool:
+        return 2 * (union + free * (1 + log(1 + n / free))) <= n * radius**2
+
+    return bisect_left(range(_MOST_SAMPLES), True, key=enough)

@@ -1,0 +1,79 @@
+"""GOSPRL (Tarbouriech et al., 2021), reconstructed: docs/learners.md says what is ours."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from satmdp.reference.model.rationals import Exact, whole_number
+from satmdp.reference.results import Policy
+
+from .base import Finite, read_parameter
+from .optimistic_iteration import Estimates, boxes, shortest_paths
+from .samples import Samples
+
+# The boxes hold at all times with probability 1 − δ only up to here.
+MAX_DELTA = Fraction(4, 5)
+_KEPT_ROUTES = 1024
+
+
+class GOSPRL(Finite):
+    """Finishes at the first step at which every pair has `samples` samples."""
+
+    def __init__(
+        self, actions: Sequence[int], *, samples: int, delta: Exact | float = Fraction(1, 2)
+    ) -> None:
+        super().__init__(actions)
+        self._target = whole_number(samples, "samples", least=1)
+        self._collector = Collector(self._samples, read_parameter(delta, "delta", most=MAX_DELTA))
+
+    def _play(self) -> Iterator[int]:
+        yield from self._collector.collect(self._target)
+
+
+class _Route(NamedTuple):
+    """A way to some goals. It is out of date in state s once (s, policy[s]) has `expiry[s]`."""
+
+    policy: Policy
+    expiry: list[int]
+
+
+class Collector:
+    """GOSPRL on all samples of a run. Routes are kept from one call to the next."""
+
+    def __init__(self, samples: Samples, delta: float) -> None:
+        self._samples = samples
+        self._delta = delta
+        self._routes: dict[frozenset[int], _Route] = {}
+
+    def collect(self, target: int) -> Iterator[int]:
+        """Play until every pair has `target` samples. δ affects only how long that takes."""
+        samples, pairs = self._samples, self._samples.pairs
+        goals = frozenset(state for state, _, pair in samples if pair.visits < target)
+        while goals:
+            state = samples.state
+            if state in goals:
+                visits = [pair.visits for pair in pairs[state]]
+                yield visits.index(min(visits))
+                if all(pair.visits >= target for pair in pairs[state]):
+                    goals -= {state}
+                continue
+            route = self._routes.get(goals)
+            # With few samples all actions tie, and the chosen one may never reach a goal.
+            if route is None or pairs[state][route.policy[state]].visits >= route.expiry[state]:
+                route = self._plan(goals)
+            yield route.policy[state]
+
+    def _plan(self, goals: frozenset[int]) -> _Route:
+        samples, seen = self._samples, Estimates(self._samples)
+        counts, rows = seen.counts[..., None], seen.transitions
+        share = np.log(2 * samples.num_states * samples.num_actions * counts / self._delta) / counts
+        widths = 2 * np.sqrt(rows * (1 - rows) * share) + 6 * share  # empirical Bernstein
+        sets = boxes(np.maximum(rows - widths, 0), np.minimum(rows + widths, 1))
+        _, policy = shortest_paths(seen, goals, sets, 1 / (2 * (samples.steps + 1)))
+        if len(self._routes) >= _KEPT_ROUTES:
+            self._routes.clear()
+        expiry = [max(1, 2 * samples.pairs[s][a].visits) for s, a in enumerate(policy)]
+        self._routes[goals] = route = _Route(policy, expiry)
+        return route

@@ -1,0 +1,129 @@
+"""Algorithms 1 to 3 of Hajiabolhassan and Ortner. docs/learners.md lists our readings."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+
+from satmdp.reference.model.float_intake import read_sigma
+from satmdp.reference.model.rationals import Exact
+
+from ..protocol import Episode
+from . import diameter_estimation, ucrl2
+from .base import Driven, read_horizon
+from .gosprl import Collector
+from .optimistic_iteration import Estimates
+from .plan_cache import CachedPlanner
+from .planning import Plan, Planner
+from .samples import Samples
+
+_DELTA_G = _EPSILON_G = 0.5
+
+
+class _Satisficer(Driven):
+    """What the three algorithms share: all but the end of initialisation, and exploration."""
+
+    def __init__(self, actions: Sequence[int], sigma: Exact | float, cache: bool) -> None:
+        super().__init__(actions)
+        self._planner = (CachedPlanner if cache else Planner)(self._samples, read_sigma(sigma))
+        self._gosprl = Collector(self._samples, _DELTA_G)
+        self._target = self._samples.num_states + 1  # b
+
+    def _play(self) -> Iterator[int]:
+        self.episode = Episode(0, "initialisation")
+        yield from self._initialise()
+        for number in count(1):
+            plan = self._planner.satisficing_plan()
+            yield from self._explore(number) if plan is None else self._exploit(number, plan)
+
+    def _initialise(self) -> Iterator[int]:
+        return self._gosprl.collect(self._target)
+
+    def _exploit(self, number: int, plan: Plan) -> Iterator[int]:
+        samples, policy, unvisited = self._samples, plan.policy, set(plan.recurrent)
+        self.episode = Episode(number, "exploitation", policy)
+        while unvisited:
+            # A state counts as visited once it is acted in; otherwise episodes can be empty.
+            unvisited.discard(samples.state)
+            yield policy[samples.state]
+
+    def _explore(self, number: int) -> Iterator[int]:
+        self.episode = Episode(number, "exploration")
+        self._target += self._samples.num_states
+        return self._gosprl.collect(self._target)
+
+
+class SatRL2(_Satisficer):
+    """Algorithm 3: explores for as long as the empirical MDP does not communicate.
+
+    Without `cache` the empirical MDP is solved before every episode. The actions are the same.
+    """
+
+    def __init__(self, actions: Sequence[int], *, sigma: Exact | float, cache: bool = True) -> None:
+        super().__init__(actions, sigma, cache)
+
+
+class SatRL(_Satisficer):
+    """Algorithm 1: estimates the diameter until the empirical MDP communicates.
+
+    The estimate is never used, so it is abandoned at that step, unless `full_diameter_run`.
+    Without `cache` the empirical MDP is solved before every episode. The actions are the same.
+    """
+
+    def __init__(
+        self,
+        actions: Sequence[int],
+        *,
+        sigma: Exact | float,
+        full_diameter_run: bool = False,
+        cache: bool = True,
+    ) -> None:
+        super().__init__(actions, sigma, cache)
+        self._full_diameter_run = full_diameter_run
+
+    def _initialise(self) -> Iterator[int]:
+        yield from super()._initialise()
+        if self._samples.communicating():
+            return
+        for action in diameter_estimation.estimate(
+            self._samples, self._gosprl, _DELTA_G, _EPSILON_G
+        ):
+            yield action
+            if not self._full_diameter_run and self._samples.communicating():
+                return
+
+
+class SatUCRL(SatRL):
+    """Algorithm 2: SAT-RL that explores with UCRL2, in episodes that grow eightfold.
+
+    There is one UCRL2, with δ = 1/(3 `horizon`). It sees its own steps and no others.
+    """
+
+    _estimates = Estimates  # It holds UCRL2's rule for ties.
+
+    def __init__(
+        self,
+        actions: Sequence[int],
+        *,
+        sigma: Exact | float,
+        horizon: int,
+        full_diameter_run: bool = False,
+        cache: bool = True,
+    ) -> None:
+        super().__init__(actions, sigma=sigma, full_diameter_run=full_diameter_run, cache=cache)
+        self._delta = 1 / (3 * read_horizon(horizon))
+        self._own = Samples([len(pairs) for pairs in self._samples.pairs])
+        self._length = Fraction(self._own.num_actions * self._own.num_states, 8)  # b_u
+
+    def _explore(self, number: int) -> Iterator[int]:
+        own, samples = self._own, self._samples
+        self._length *= 8
+        end, sub_episode = own.steps + self._length, 0
+        own.state = samples.state
+        while own.steps < end:
+            policy = ucrl2.optimistic_policy(own, self._delta, self._estimates)
+            sub_episode += 1
+            self.episode = Episode(number, "exploration", policy, sub_episode=sub_episode)
+            for action in ucrl2.until_a_count_doubles(own, policy):
+                yield action
+                paid, unit = self._reward
+                own.add(action, paid, unit, samples.state)

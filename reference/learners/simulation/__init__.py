@@ -1,0 +1,1 @@
+"""Running a learner in a model, and counting its regret."""

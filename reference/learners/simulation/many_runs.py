@@ -1,0 +1,174 @@
+"""Many runs, and their mean regret."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from math import fsum, sqrt
+from typing import Any
+
+from satmdp.reference.display.result import any_digits
+from satmdp.reference.formats.files import FilePath
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.model.rationals import Exact, to_json, whole_number
+from satmdp.reference.parallel import run_tasks
+from satmdp.reference.quantities.of_a_model import optimal_gain
+
+from ..algorithms.base import read_actions, read_horizon
+from ..algorithms.catalogue import Factory, read_learner
+from ..protocol import PHASES, Phase
+from ..traces.writer import Header, writing
+from .one_run import Experiment, Run, Simulator
+from .regret import Rewards, check_learnable, read_rewards
+
+FORMAT = "satmdp-simulation/1"
+MAX_RUNS = 100_000
+# Short runs go to a worker in batches of about this many steps.
+_BATCH_STEPS, _BATCH_RUNS = 10_000, 50
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A mean over runs at each checkpoint. One run has no standard error: its entries are None."""
+
+    mean: tuple[float, ...]
+    stderr: tuple[float | None, ...]
+
+
+@any_digits
+@dataclass(frozen=True)
+class Simulation:
+    """Curves are aligned with `steps`. If `interrupted`, `runs` holds only those that finished."""
+
+    learner: str
+    sigma: Fraction | None
+    optimal_gain: Fraction
+    horizon: int
+    seed: int
+    rewards: Rewards
+    interrupted: bool
+    steps: tuple[int, ...] = field(repr=False)
+    regret: Curve = field(repr=False)
+    sigma_regret: Curve | None = field(repr=False)
+    phases: Mapping[Phase, Curve] | None = field(repr=False)
+    phase_steps: Mapping[Phase, float] | None
+    runs: tuple[Run, ...] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `satmdp simulate --json` prints for one learner."""
+        return {
+            "format": FORMAT,
+            "learner": self.learner,
+            "sigma": to_json(self.sigma),
+            "optimal_gain": to_json(self.optimal_gain),
+            "horizon": self.horizon,
+            "seed": self.seed,
+            "rewards": self.rewards,
+            "runs": len(self.runs),
+            "interrupted": self.interrupted,
+            "steps": list(self.steps),
+            "sigma_regret": self.sigma_regret and _listed(self.sigma_regret),
+            "regret": _listed(self.regret),
+            "phases": self.phases and {phase: _listed(c) for phase, c in self.phases.items()},
+            "phase_steps": self.phase_steps and dict(self.phase_steps),
+        }
+
+
+def simulate(
+    mdp: MDP,
+    learner: str | Factory,
+    *,
+    horizon: int,
+    sigma: Exact | float | None = None,
+    runs: int = 10,
+    seed: int = 0,
+    rewards: Rewards = "bernoulli",
+    full_diameter_run: bool = False,
+    trace: FilePath | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Simulation:
+    """The regret of a learner, given by name or as a function from a Setting to a new learner.
+
+    The result does not depend on the executor. `trace` is a file for the first run, and
+    `progress(done, total)` counts runs. Ctrl-C returns the finished runs, if there are any.
+    """
+    name, factory, level = read_learner(learner, sigma, full_diameter_run=full_diameter_run)
+    horizon = read_horizon(horizon)
+    count = whole_number(runs, "runs", least=1, most=MAX_RUNS)
+    seed, rewards = whole_number(seed, "seed", most=2**64), read_rewards(rewards)
+    check_learnable(mdp)
+    actions = tuple(map(len, mdp.transitions))
+    if isinstance(learner, str):
+        read_actions(actions)
+    steps = checkpoints(horizon)
+    experiment = Experiment(mdp, optimal_gain(mdp), factory, level, steps, seed, rewards)
+
+    finished = []
+    if trace is not None:
+        with writing(trace, Header(name, actions, level, horizon)) as recorder:
+            finished.append(Simulator(experiment).run(0, recorder))
+    size = min(max(1, _BATCH_STEPS // horizon), _BATCH_RUNS)
+    batches = [range(i, min(i + size, count)) for i in range(len(finished), count, size)]
+
+    def report(done: int, _: int) -> None:
+        if progress:
+            progress(min(len(finished) + done * size, count), count)
+
+    results, interrupted = run_tasks(
+        partial(_run_batch, experiment), batches, executor=executor, progress=report
+    )
+    finished += [run for batch in results.values() for run in batch]
+    if not finished:
+        raise KeyboardInterrupt
+    return _summary(name, experiment, finished, interrupted)
+
+
+def checkpoints(horizon: int) -> tuple[int, ...]:
+    """Every hundredth of the horizon, rounded down, and six steps in each power of ten."""
+    even = {horizon * k // 100 for k in range(1, 101)}
+    early = {m * 10**e // 10 for e in range(len(str(horizon))) for m in (10, 15, 20, 30, 50, 70)}
+    return tuple(sorted(step for step in even | early if 1 <= step <= horizon))
+
+
+def _run_batch(experiment: Experiment, indices: range) -> list[Run]:
+    simulator = Simulator(experiment)
+    return [simulator.run(index) for index in indices]
+
+
+def _summary(name: str, experiment: Experiment, runs: list[Run], interrupted: bool) -> Simulation:
+    totals = [run.sigma_regret for run in runs if run.sigma_regret]
+    splits = [run.phases for run in runs if run.phases]
+    counts = [run.phase_steps for run in runs if run.phase_steps]
+    charged, counted = len(totals) == len(runs), len(counts) == len(runs)
+    return Simulation(
+        learner=name,
+        sigma=experiment.sigma,
+        optimal_gain=experiment.optimal_gain,
+        horizon=experiment.steps[-1],
+        seed=experiment.seed,
+        rewards=experiment.rewards,
+        interrupted=interrupted,
+        steps=experiment.steps,
+        regret=_curve([run.regret for run in runs]),
+        sigma_regret=_curve(totals) if charged else None,
+        phases={p: _curve([split[p] for split in splits]) for p in PHASES} if charged else None,
+        phase_steps={p: sum(c[p] for c in counts) / len(runs) for p in PHASES} if counted else None,
+        runs=tuple(runs),
+    )
+
+
+def _curve(runs: Sequence[Sequence[float]]) -> Curve:
+    count, means, errors = len(runs), [], []
+    for values in zip(*runs, strict=True):
+        # Measured from the first run, so that equal runs give their value and an error of 0.
+        mean = values[0] + fsum([value - values[0] for value in values]) / count
+        squares = fsum([(value - mean) ** 2 for value in values])
+        means.append(mean)
+        errors.append(sqrt(squares / (count * (count - 1))) if count > 1 else None)
+    return Curve(tuple(means), tuple(errors))
+
+
+def _listed(curve: Curve) -> dict[str, list[Any]]:
+    return {"mean": list(curve.mean), "stderr": list(curve.stderr)}

@@ -1,0 +1,177 @@
+"""One seeded run of a learner in a model."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+from math import fsum, lcm
+from random import Random
+from types import SimpleNamespace
+from typing import Any, Protocol
+
+from satmdp.reference.model.mdp import MDP
+
+from ..algorithms.catalogue import Factory, no_such_action, start
+from ..protocol import PHASES, Episode, Phase, Setting
+from .regret import Rewards, Tariff, read_episode
+
+Reward = int | Fraction
+_UNSEEN = object()
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run, at each checkpoint. Run `index` is the same in any simulation with its seed.
+
+    `sigma_regret` is the sum over `phases`. Both are None without σ, or if the learner names no
+    episodes. `phase_steps` counts the steps made in each phase by the horizon.
+    """
+
+    index: int
+    regret: tuple[float, ...]
+    sigma_regret: tuple[float, ...] | None
+    phases: Mapping[Phase, tuple[float, ...]] | None
+    phase_steps: Mapping[Phase, int] | None
+
+
+class Recorder(Protocol):
+    """Is told of every step, and of every episode that has one."""
+
+    def episode(self, episode: Episode, /) -> None: ...
+
+    def step(self, state: int, action: int, reward: Reward, next_state: int, /) -> None: ...
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What the runs of one simulation share. `steps` are the checkpoints, ending at the horizon."""
+
+    mdp: MDP
+    optimal_gain: Fraction
+    factory: Factory
+    sigma: Fraction | None
+    steps: tuple[int, ...]
+    seed: int
+    rewards: Rewards
+
+
+class Simulator:
+    """One draw picks both the reward and the successor, to the 53 bits of a float."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        mdp, sigma = experiment.mdp, experiment.sigma
+        self._tariff = None if sigma is None else Tariff(mdp, sigma)
+        fixed = experiment.rewards == "fixed"
+        # The rewards of a run are summed exactly, in this unit.
+        self._unit = lcm(*(r.denominator for row in mdp.rewards for r in row)) if fixed else 1
+        self._draws = [
+            {action: self._lottery(state, action, fixed) for action in range(len(rows))}
+            for state, rows in enumerate(mdp.transitions)
+        ]
+
+    def _lottery(
+        self, state: int, action: int, fixed: bool
+    ) -> tuple[list[float], list[tuple[Reward, int, int]]]:
+        mdp = self._experiment.mdp
+        mean = mdp.rewards[state][action]
+        payments: dict[Reward, Fraction] = {0: 1 - mean, 1: mean}
+        if fixed and mean.denominator > 1:
+            payments = {mean: Fraction(1)}
+        chances = {
+            (reward, int(reward * self._unit), successor): p * q
+            for successor, p in mdp.transitions[state][action].items()
+            for reward, q in payments.items()
+            if q
+        }
+        return _cuts(chances.values()), list(chances)
+
+    def run(self, index: int, recorder: Recorder | None = None) -> Run:
+        experiment, mdp, draws = self._experiment, self._experiment.mdp, self._draws
+        # Seeding from text, and random(), give the same stream in every version of Python.
+        random = Random(f"{experiment.seed}/{index}").random
+        setting = Setting(
+            actions=tuple(map(len, mdp.transitions)),
+            sigma=experiment.sigma,
+            horizon=experiment.steps[-1],
+            seed=int(Random(f"{experiment.seed}/{index}/learner").random() * 2**32),
+        )
+        learner = start(experiment.factory, setting)
+        act, observe = learner.act, learner.observe
+        announcer: Any = learner
+        meter, episode = _Meter(self._tariff), _UNSEEN
+        state = mdp.initial.successors[bisect_right(_cuts(mdp.initial.values()), random())]
+        earned, regret = 0, []
+        for begin, end in zip((0, *experiment.steps), experiment.steps, strict=False):
+            for time in range(begin, end):
+                action = act(state)
+                try:
+                    cuts, outcomes = draws[state][action]
+                except (KeyError, TypeError):
+                    raise no_such_action(action, state, len(draws[state])) from None
+                if not time and not hasattr(learner, "episode"):
+                    announcer = SimpleNamespace(episode=None)
+                if announcer.episode is not episode:
+                    episode = announcer.episode
+                    if meter.enter(episode, state, time) and recorder:
+                        recorder.episode(read_episode(episode))
+                reward, units, next_state = outcomes[bisect_right(cuts, random())]
+                if recorder:
+                    recorder.step(state, int(action), reward, next_state)
+                observe(reward, next_state)
+                earned += units
+                state = next_state
+            regret.append(float(end * experiment.optimal_gain - Fraction(earned, self._unit)))
+            meter.checkpoint(end)
+        return meter.result(index, regret)
+
+
+class _Meter:
+    """Adds up σ-regret by phase. Which steps cost, and how much, is exact; the sum is a float."""
+
+    def __init__(self, tariff: Tariff | None) -> None:
+        self._tariff = tariff
+        self._named = True
+        self._episode: Episode | None = None
+        self._phase: Phase = PHASES[0]
+        self._rate, self._since = Fraction(0), 0
+        self._steps = dict.fromkeys(PHASES, 0)
+        self._totals = dict.fromkeys(PHASES, 0.0)
+        self._curves: dict[Phase, list[float]] = {phase: [] for phase in PHASES}
+
+    def enter(self, announced: object, state: int, time: int) -> bool:
+        """Whether this starts a new episode."""
+        if announced is None:
+            self._named = False
+            return False
+        episode = read_episode(announced)
+        if episode == self._episode:
+            return False
+        self._episode = episode
+        rate = self._tariff.rate(episode, state) if self._tariff else self._rate
+        if rate is not self._rate or episode.phase != self._phase:
+            self._settle(time)
+            self._phase, self._rate = episode.phase, rate
+        return True
+
+    def checkpoint(self, time: int) -> None:
+        self._settle(time)
+        for phase, total in self._totals.items():
+            self._curves[phase].append(total)
+
+    def _settle(self, time: int) -> None:
+        self._steps[self._phase] += time - self._since
+        self._totals[self._phase] += (time - self._since) * float(self._rate)
+        self._since = time
+
+    def result(self, index: int, regret: Sequence[float]) -> Run:
+        if not (self._named and self._tariff):
+            return Run(index, tuple(regret), None, None, self._steps if self._named else None)
+        phases = {phase: tuple(curve) for phase, curve in self._curves.items()}
+        total = tuple(map(fsum, zip(*phases.values(), strict=True)))
+        return Run(index, tuple(regret), total, phases, self._steps)
+
+
+def _cuts(chances: Iterable[Fraction]) -> list[float]:
+    return [float(total) for total in accumulate(chances)][:-1]

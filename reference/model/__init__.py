@@ -1,0 +1,1 @@
+"""The MDP, its exact numbers, and the zoo of named models."""

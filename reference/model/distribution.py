@@ -1,0 +1,91 @@
+"""One row of transition probabilities."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import lcm
+
+from ..errors import InvalidInput, quoted
+from ..limits import MAX_RESULT_DIGITS
+from .rationals import brief, to_decimal, to_text
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Distribution(Mapping[int, Fraction]):
+    """A read-only map from states to their positive probabilities.
+
+    `successors[i]` (ascending) has probability `weights[i] / total`, in lowest common terms,
+    so that the solvers can work in integers.
+    """
+
+    successors: tuple[int, ...]
+    weights: tuple[int, ...]
+    total: int
+
+    def __getitem__(self, state: int) -> Fraction:
+        index = bisect_left(self.successors, state)
+        if index == len(self.successors) or self.successors[index] != state:
+            raise KeyError(state)
+        return Fraction(self.weights[index], self.total)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.successors)
+
+    def __len__(self) -> int:
+        return len(self.successors)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Distribution):
+            return (self.successors, self.weights) == (other.successors, other.weights)
+        return Mapping.__eq__(self, other)
+
+    def __hash__(self) -> int:
+        return hash((self.successors, self.weights))
+
+    def __repr__(self) -> str:
+        return repr({state: to_text(probability) for state, probability in self.items()})
+
+
+def distribution(
+    probabilities: Mapping[int, Fraction], names: tuple[str, ...] | None
+) -> Distribution:
+    """Validate a row. `names` are the states' names, for messages."""
+    for state, probability in probabilities.items():
+        if probability.numerator < 0:
+            name = quoted(names[state]) if names else state
+            raise InvalidInput(f"the probability of state {name} is negative: {brief(probability)}")
+    total = common_denominator(probabilities.values())
+    support = sorted((state, p) for state, p in probabilities.items() if p)
+    weights = tuple(p.numerator * (total // p.denominator) for _, p in support)
+    if sum(weights) != total:
+        raise InvalidInput(
+            f"the probabilities sum to {_near_one(Fraction(sum(weights), total))}, not 1"
+        )
+    return Distribution(tuple(state for state, _ in support), weights, total)
+
+
+def common_denominator(values: Iterable[Fraction]) -> int:
+    """The least one. It is refused as soon as it passes the limit, before any sum is tried."""
+    total = 1
+    for denominator in {value.denominator for value in values}:
+        total = lcm(total, denominator)
+        if total.bit_length() > 10 * MAX_RESULT_DIGITS // 3:
+            raise InvalidInput(
+                f"the common denominator has more than {MAX_RESULT_DIGITS:,} digits, the limit"
+            )
+    return total
+
+
+def exact_sum(values: Iterable[Fraction]) -> Fraction:
+    """The sum, with one reduction instead of one for each term."""
+    terms = [value for value in values if value]
+    total = common_denominator(terms)
+    return Fraction(sum(term.numerator * (total // term.denominator) for term in terms), total)
+
+
+def _near_one(total: Fraction) -> str:
+    text = to_decimal(total, digits=12)
+    if text != "1":
+        return text
+    return f"1 {'+' if total > 1 else '-'} {to_decimal(abs(total - 1))}"

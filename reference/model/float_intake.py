@@ -1,0 +1,186 @@
+"""Floats and rounded decimals become exact numbers here, by the rules in docs/formats.md."""
+
+import logging
+import math
+import numbers
+import struct
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from ..errors import InvalidInput, located
+from .distribution import exact_sum
+from .rationals import exact, is_fraction_text, parse, to_decimal
+
+Key = TypeVar("Key")
+
+ROW_TOLERANCE = Fraction(1, 10**5)
+# A repair of this size is more than float noise, so it is logged as well as noted.
+_NOTICEABLE = Fraction(1, 10**12)
+_FLOAT32_MAX = 3.4e38
+_FLOAT_DIGITS = range(13, 18)
+# With fewer decimals, a wrong sum is as likely to be a slip as rounding.
+_ROUNDED_PLACES = 4
+
+# Files repeat a few short numbers, 0 above all.
+_parse_short = lru_cache(maxsize=1024)(parse)
+
+
+class Numeral(str):
+    """A bare number in a file. With 13 to 17 digits it is taken for a printed float."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Intake:
+    """Reads the numbers of one model, and remembers what it changed.
+
+    With `binary_floats`, a float is taken at its binary value.
+    """
+
+    def __init__(self, *, binary_floats: bool = False) -> None:
+        self._binary_floats = binary_floats
+        self._float_changes: list[Fraction] = []
+        self._row_changes: list[Fraction] = []
+        self._remarks: list[str] = []
+
+    def number(self, value: object) -> Fraction:
+        """Any number as users bring it. A non-zero value never becomes 0."""
+        if isinstance(value, Numeral):
+            if len(value) < _FLOAT_DIGITS.start:
+                return _parse_short(value)
+            written = parse(value)
+            if is_fraction_text(value) or not _is_printed_float(value):
+                return written
+            return self._float(float(written), written)
+        if _is_float(value):
+            assert isinstance(value, numbers.Real)
+            if not math.isfinite(value):
+                raise InvalidInput(f"{value} is not a finite number")
+            return self._float(value, parse(str(value)))
+        return exact(value)
+
+    def row(self, entries: Mapping[Key, object]) -> dict[Key, Fraction]:
+        """Probabilities, divided by their sum where rounding explains why it is not 1.
+
+        Any other fault is left in the row, for `MDP` to refuse with its place.
+        """
+        row = {key: self.number(value) for key, value in entries.items()}
+        if not any(_may_be_rounded(value) for value in entries.values()):
+            return row
+        total = exact_sum(row.values())
+        if total == 1 or total <= 0:
+            return row
+        error = abs(total - 1)
+        if error > ROW_TOLERANCE and error > _rounding(entries[key] for key in row if row[key]):
+            return row
+        self._row_changes.append(max(row.values()) * abs(1 / total - 1))
+        return {key: probability / total for key, probability in row.items()}
+
+    def remark(self, text: str) -> None:
+        """Note a choice that the reader made and that could surprise, and log it."""
+        self._remarks.append(text)
+
+    def notes(self) -> tuple[str, ...]:
+        """What was changed, for `MDP.notes`. Call it once, when all numbers are read."""
+        notes = list(self._remarks)
+        for remark in notes:
+            logging.getLogger("satmdp").warning(remark)
+        if self._float_changes:
+            reading = "at their binary value" if self._binary_floats else "as simple fractions"
+            notes.append(_note(f"floats read {reading}", self._float_changes))
+        if self._row_changes:
+            notes.append(_note("rows divided by their sum", self._row_changes))
+            if max(self._row_changes) > _NOTICEABLE:
+                logging.getLogger("satmdp").warning(notes[-1])
+        return tuple(notes)
+
+    def _float(self, value: Any, written: Fraction) -> Fraction:
+        if self._binary_floats:
+            meant = Fraction(*value.as_integer_ratio())
+        else:
+            single = getattr(value, "itemsize", None) == 4
+            # str gives the shortest decimal in the value's own precision, float32 included.
+            meant = _simple_fraction(float(value), single) or parse(str(value))
+        if meant != written:
+            self._float_changes.append(abs(meant - written))
+        return meant
+
+
+def read_sigma(sigma: object) -> Fraction:
+    """The satisfaction level: text at the value written, a float by the rules for floats."""
+    with located("sigma"):
+        return Intake().number(sigma)
+
+
+def _note(what: str, changes: list[Fraction]) -> str:
+    return f"{what}: {len(changes):,}; largest change {to_decimal(max(changes), digits=2)}"
+
+
+def _is_float(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+
+
+def _may_be_rounded(value: object) -> bool:
+    if isinstance(value, str):
+        return not is_fraction_text(value)
+    return isinstance(value, Decimal) or _is_float(value)
+
+
+def _rounding(values: Iterable[object]) -> Fraction:
+    """How far printing can have moved their sum: half a unit of the last place of each."""
+    places = [_places(str(value)) for value in values if _may_be_rounded(value)]
+    fewest = min((count for count in places if count >= _ROUNDED_PLACES), default=None)
+    if fewest is None:
+        return Fraction()
+    # Beside longer numbers, 0.25 is 0.2500 without its zeros.
+    return exact_sum(Fraction(1, 2 * 10 ** max(count, fewest)) for count in places)
+
+
+def _places(text: str) -> int:
+    return -int(Decimal(text.replace("\N{MINUS SIGN}", "-")).as_tuple().exponent)
+
+
+def _is_printed_float(text: str) -> bool:
+    number = Decimal(text.replace("\N{MINUS SIGN}", "-"))
+    # Outside the range of normal floats, no float can have been printed with these digits.
+    return len(number.as_tuple().digits) in _FLOAT_DIGITS and -308 < number.adjusted() < 308
+
+
+@lru_cache(maxsize=4096)
+def _simple_fraction(value: float, single: bool) -> Fraction | None:
+    # Many a float32, such as 0.559, is itself a fraction with a denominator below a million.
+    # So where the type shows that it is one, its own rule goes first.
+    if single:
+        return _float32_fraction(value) or _near_fraction(value)
+    return _near_fraction(value) or _float32_fraction(value)
+
+
+def _near_fraction(value: float) -> Fraction | None:
+    binary = Fraction(value)
+    near = binary.limit_denominator(10**6)
+    if abs(near - binary) > min(Fraction(1, 2**50), abs(binary) / 10**9):
+        return None
+    # Fractions with denominators up to q lie about 1/q² apart. Unless that is far coarser than the
+    # decimal's last place, one is near by chance: every float above 2³³ is itself such a fraction.
+    return near if 100 * near.denominator**2 <= 10 ** _places(repr(value)) else None
+
+
+def _float32_fraction(value: float) -> Fraction | None:
+    if abs(value) >= _FLOAT32_MAX or _float32(value) != value:
+        return None
+    binary = Fraction(value)
+    if binary.denominator <= 1000:
+        return binary
+    # Several fractions can round to one large float32; a simple one is the likeliest.
+    candidates = (binary.limit_denominator(most) for most in (10, 100, 1000))
+    return next((near for near in candidates if _float32(float(near)) == value), None)
+
+
+def _float32(value: float) -> float:
+    return float(struct.unpack("f", struct.pack("f", value))[0])

@@ -1,0 +1,287 @@
+"""The finite MDP: immutable, exact and validated."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+from unicodedata import normalize
+
+from ..errors import AssumptionError, InvalidInput, located, quoted
+from ..limits import MAX_ACTIONS, MAX_STATES, MAX_TRANSITIONS
+from ..results import Policy
+from .distribution import Distribution, distribution
+from .rationals import Exact, brief, exact, is_integer, to_text
+
+Row = Sequence[Exact] | Mapping[int, Exact] | Mapping[str, Exact]
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class MDP:
+    """A finite MDP with rational probabilities and mean rewards.
+
+    `transitions[s][a]` is a dense row or a map from successors (indices or names) to
+    probabilities, and `rewards[s][a]` the mean reward. Numbers are integers, Fractions, Decimals
+    or strings such as "1/3". States may differ in their number of actions. `action_names` is one
+    list, or one for each state. `initial` is a row, by default state 0. `notes` say what a reader
+    changed to make the numbers exact; they take no part in comparisons.
+    """
+
+    transitions: tuple[tuple[Distribution, ...], ...]
+    rewards: tuple[tuple[Fraction, ...], ...]
+    state_names: Names | None
+    action_names: tuple[Names, ...] | None
+    initial: Distribution
+    notes: tuple[str, ...] = field(compare=False)
+
+    def __init__(
+        self,
+        transitions: Sequence[Sequence[Row]],
+        rewards: Sequence[Sequence[Exact]],
+        *,
+        state_names: Sequence[str] | None = None,
+        action_names: Sequence[str] | Sequence[Sequence[str]] | None = None,
+        initial: Row | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        table = _listed(transitions, "transitions", "one entry for each state")
+        check_size(states=len(table))
+        names = None if state_names is None else _names(state_names, len(table), "state")
+        reader = _RowReader(len(table), names)
+        rows = tuple(reader.rows_of(state, actions) for state, actions in enumerate(table))
+        with located("initial"):
+            start = reader.row({0: 1} if initial is None else initial)
+        vars(self).update(
+            transitions=rows,
+            rewards=_rewards(rewards, rows, names),
+            state_names=names,
+            action_names=None if action_names is None else _action_names(action_names, rows),
+            initial=start,
+            notes=tuple(notes),
+        )
+
+    @property
+    def num_states(self) -> int:
+        """S."""
+        return len(self.transitions)
+
+    @property
+    def num_actions(self) -> int:
+        """A: the largest number of actions in a state."""
+        return max(map(len, self.transitions))
+
+    def rescaled(self) -> "MDP":
+        """The model with its least mean reward mapped to 0 and its greatest to 1, affinely.
+
+        If all are equal, they are moved to the nearest point of [0, 1].
+        """
+        least, greatest = reward_range(self)
+        shift = least if least < greatest else least - min(max(least, Fraction(0)), Fraction(1))
+        span = greatest - least or 1
+        return MDP(
+            self.transitions,
+            [[(reward - shift) / span for reward in row] for row in self.rewards],
+            state_names=self.state_names,
+            action_names=self.action_names,
+            initial=self.initial,
+            notes=(*self.notes, f"each reward r became (r - ({brief(shift)})) / ({brief(span)})"),
+        )
+
+    def __repr__(self) -> str:
+        if self.num_states > 20:
+            return f"<MDP with {self.num_states} states and {self.num_actions} actions>"
+        parts = [
+            repr([list(rows) for rows in self.transitions]),
+            repr([[to_text(reward) for reward in row] for row in self.rewards]),
+        ]
+        if self.state_names:
+            parts.append(f"state_names={self.state_names!r}")
+        if self.action_names:
+            parts.append(f"action_names={self.action_names!r}")
+        if self.initial.successors != (0,):
+            parts.append(f"initial={self.initial!r}")
+        return f"MDP({', '.join(parts)})"
+
+
+def check_size(*, states: int = 1, actions: int = 1, transitions: int = 0) -> None:
+    """Refuse an empty model, or one past the limits. Readers call this before they allocate."""
+    if states < 1:
+        raise InvalidInput("a model needs at least one state")
+    for count, limit, what in (
+        (states, MAX_STATES, "states"),
+        (actions, MAX_ACTIONS, "actions in a state"),
+        (transitions, MAX_TRANSITIONS, "transitions"),
+    ):
+        if count > limit:
+            raise InvalidInput(f"the model has more than {limit:,} {what}, the limit")
+
+
+def check_model(mdp: object) -> None:
+    """Refuse anything that is not an MDP, saying how to get one."""
+    if not isinstance(mdp, MDP):
+        raise InvalidInput(f"expected an MDP, got {quoted(mdp)}; see MDP, load and from_arrays")
+
+
+def reward_range(mdp: MDP) -> tuple[Fraction, Fraction]:
+    """The least and the greatest mean reward."""
+    return min(map(min, mdp.rewards)), max(map(max, mdp.rewards))
+
+
+def require_unit_rewards(mdp: MDP) -> None:
+    """Raise AssumptionError unless all mean rewards lie in [0, 1], as the paper assumes."""
+    least, greatest = reward_range(mdp)
+    if least < 0 or greatest > 1:
+        raise AssumptionError(
+            f"rewards must lie in [0, 1], but run from {brief(least)} to {brief(greatest)}; "
+            "map them there with --rescale, or MDP.rescaled()"
+        )
+
+
+def read_state(mdp: MDP, state: object) -> int:
+    """The index of a state given by index or by name."""
+    return _index(state, mdp.num_states, mdp.state_names, "state")
+
+
+def read_policy(mdp: MDP, policy: object) -> Policy:
+    """A deterministic stationary policy, given as one action index or name for each state."""
+    check_model(mdp)
+    actions = _listed(policy, "the policy", "one action for each state")
+    if len(actions) != mdp.num_states:
+        raise InvalidInput(f"the policy has {len(actions)} actions for {mdp.num_states} states")
+    chosen = []
+    for state, action in enumerate(actions):
+        names = mdp.action_names[state] if mdp.action_names else None
+        try:
+            chosen.append(_index(action, len(mdp.transitions[state]), names, "action"))
+        except InvalidInput as error:
+            raise InvalidInput(f"the policy in {_state(state, mdp.state_names)}: {error}") from None
+    return tuple(chosen)
+
+
+def _index(value: object, count: int, names: Names | None, kind: str) -> int:
+    if isinstance(value, str) and names and value in names:
+        return names.index(value)
+    if is_integer(value) and 0 <= value < count:
+        return int(value)
+    raise InvalidInput(f"there is no {kind} {quoted(value)}; {kind}s run from 0 to {count - 1}")
+
+
+def _state(state: int, names: Names | None) -> str:
+    return f"state {quoted(names[state]) if names else state}"
+
+
+def _listed(value: Any, what: str, shape: str) -> Sequence[Any]:
+    if isinstance(value, list | tuple):
+        return value
+    if not isinstance(value, str | bytes | Mapping | Set):
+        try:
+            return list(value)
+        except TypeError:
+            pass
+    raise InvalidInput(f"{what} must be a list with {shape}, not {quoted(value)}")
+
+
+class _RowReader:
+    def __init__(self, count: int, names: Names | None) -> None:
+        self._count = count
+        self._names = names
+        self._by_name = {name: state for state, name in enumerate(names or map(str, range(count)))}
+        self._transitions = 0
+        for state, name in enumerate(names or ()):
+            # An accent can be typed as one character or as two. The exact spelling wins.
+            for form in ("NFC", "NFD"):
+                self._by_name.setdefault(normalize(form, name), state)
+
+    def rows_of(self, state: int, actions: object) -> tuple[Distribution, ...]:
+        place = f"transitions of {_state(state, self._names)}"
+        listed = _listed(actions, place, "one row for each action")
+        if not listed:
+            raise InvalidInput(f"{_state(state, self._names)} has no action")
+        rows = []
+        for action, row in enumerate(listed):
+            try:
+                rows.append(self.row(row))
+            except InvalidInput as error:
+                raise InvalidInput(f"{place}, action {action}: {error}") from None
+            self._transitions += len(rows[-1])
+        check_size(actions=len(rows), transitions=self._transitions)
+        return tuple(rows)
+
+    def row(self, row: object) -> Distribution:
+        if isinstance(row, Distribution) and row.successors[-1] < self._count:
+            return row
+        if isinstance(row, Mapping):
+            probabilities = {self._successor(key): exact(p) for key, p in row.items()}
+            if len(probabilities) < len(row):
+                raise InvalidInput("a successor is listed twice")
+        else:
+            dense = _listed(row, "a row", "one probability for each state")
+            if len(dense) != self._count:
+                raise InvalidInput(f"the row has {len(dense)} entries for {self._count} states")
+            probabilities = dict(enumerate(map(exact, dense)))
+        return distribution(probabilities, self._names)
+
+    def _successor(self, key: object) -> int:
+        if isinstance(key, str):
+            if key in self._by_name:
+                return self._by_name[key]
+            if self._names:
+                raise InvalidInput(f"unknown successor {quoted(key)}; it is no state's name")
+        elif is_integer(key) and 0 <= key < self._count:
+            return int(key)
+        raise InvalidInput(
+            f"unknown successor {quoted(key)}; states run from 0 to {self._count - 1}"
+        )
+
+
+def _rewards(
+    rewards: object, rows: Sequence[Sequence[Distribution]], names: Names | None
+) -> tuple[tuple[Fraction, ...], ...]:
+    table = _listed(rewards, "rewards", "one entry for each state")
+    if len(table) != len(rows):
+        raise InvalidInput(
+            f"rewards has {len(table)} entries, but transitions has {len(rows)} states"
+        )
+    result = []
+    for state, entry in enumerate(table):
+        place = f"rewards of {_state(state, names)}"
+        listed = _listed(entry, place, "one mean for each action")
+        if len(listed) != len(rows[state]):
+            raise InvalidInput(
+                f"{place}: {len(listed)} rewards for {len(rows[state])} rows of transitions"
+            )
+        means = []
+        for action, reward in enumerate(listed):
+            try:
+                means.append(exact(reward))
+            except InvalidInput as error:
+                raise InvalidInput(f"{place}, action {action}: {error}") from None
+        result.append(tuple(means))
+    return tuple(result)
+
+
+def _names(names: object, count: int, kind: str) -> Names:
+    listed = _listed(names, f"{kind} names", f"one name for each {kind}")
+    if len(listed) != count:
+        raise InvalidInput(f"there are {len(listed)} {kind} names for {count} {kind}s")
+    seen: set[str] = set()
+    for name in listed:
+        if not isinstance(name, str):
+            raise InvalidInput(f"{kind} names must be text, not {quoted(name)}")
+        if name in seen:
+            raise InvalidInput(f"two {kind}s are named {quoted(name)}")
+        seen.add(name)
+    return tuple(map(str, listed))
+
+
+def _action_names(names: object, rows: Sequence[Sequence[Distribution]]) -> tuple[Names, ...]:
+    listed = _listed(names, "action names", "names, or one list of names for each state")
+    if all(isinstance(name, str) for name in listed):
+        listed = [listed] * len(rows)
+    if len(listed) != len(rows):
+        raise InvalidInput(f"there are {len(listed)} lists of action names for {len(rows)} states")
+    result = []
+    for state, entry in enumerate(listed):
+        with located(f"state {state}"):
+            result.append(_names(entry, len(rows[state]), "action"))
+    return tuple(result)

@@ -1,0 +1,1 @@
+"""Every quantity of a model or a policy: the table, and the functions that users call."""

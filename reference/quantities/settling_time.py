@@ -1,0 +1,157 @@
+"""T_π of Theorem 1: when a policy's expected average reward settles near its gain.
+
+With bias h, the expected reward of T steps is Tρ + h − P^T h. So T is late enough if
+|h − P^T h| ≤ T·tolerance in every state, which holds from span(h)/tolerance on.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from flint import arb, arb_mat, ctx, fmpq
+
+from ..budget import DEFAULT_SECONDS, Budget, read_budget, spend, spending
+from ..definitions import policies
+from ..errors import InvalidInput, located
+from ..model.float_intake import Intake
+from ..model.mdp import MDP, read_policy
+from ..model.rationals import Exact
+from ..results import Enclosure, Extended, Policy, between, ends
+from ..solvers.finite_horizon import total_reward
+from .of_a_policy import PolicyLike, evaluate
+
+# Past these, the answer is an enclosure. They are counts, so every run gives the same one.
+_MAX_STATES = 200
+_MAX_DOUBLINGS = 256
+_MAX_ENUMERATION = 30_000
+_SHARED_NODES = 40_000
+
+
+def settling_time(
+    mdp: MDP,
+    policy: PolicyLike,
+    tolerance: Exact | float,
+    *,
+    budget: Budget | float | None = DEFAULT_SECONDS,
+) -> Fraction | Enclosure:
+    """The least n ≥ 1 from which the expected average reward stays within `tolerance` of the gain.
+
+    That must hold from every start state. The paper's T_π has tolerance Δ_g/2.
+    """
+    with located("tolerance"):
+        if (allowed := Intake().number(tolerance)) <= 0:
+            raise InvalidInput("it must be positive")
+    search = _Search(mdp, read_policy(mdp, policy), allowed)
+    with spending(read_budget(budget)):
+        search.run()
+    return between(Fraction(search.lower), Fraction(search.upper))
+
+
+def greatest_settling_times(
+    mdp: MDP, gap: Fraction | Enclosure, worst_case_diameter: Extended
+) -> list[Fraction | Enclosure]:
+    """For each pair (s, a), the greatest T_π with π(s) = a.
+
+    The model must communicate and have rewards in [0, 1]. Then no total is further than 2·S·D_W
+    from Tρ (docs/proofs.md), which encloses T_π where the policies are too many to list.
+    """
+    pairs = [(s, a) for s, rows in enumerate(mdp.transitions) for a in range(len(rows))]
+    work = math.prod(map(len, mdp.transitions)) * (mdp.num_states**2 + 30)
+    if isinstance(gap, Enclosure) or work > _MAX_ENUMERATION:
+        least = ends(gap)[0]
+        if not least or worst_case_diameter == math.inf:
+            return [Enclosure(Fraction(1), math.inf)] * len(pairs)
+        upper = max(1, math.ceil(4 * mdp.num_states * worst_case_diameter / least))
+        return [between(Fraction(1), Fraction(upper))] * len(pairs)
+
+    searches = sorted((_Search(mdp, pi, gap / 2) for pi in policies(mdp)), key=lambda s: -s.upper)
+    lower = dict.fromkeys(pairs, 1)
+    with spending(Budget(nodes=_SHARED_NODES)):
+        for search in searches:
+            if any(search.upper > lower[pair] for pair in enumerate(search.policy)):
+                search.run()
+                lower |= {p: max(lower[p], search.lower) for p in enumerate(search.policy)}
+    return [
+        between(
+            Fraction(lower[s, a]),
+            Fraction(max(search.upper for search in searches if search.policy[s] == a)),
+        )
+        for s, a in pairs
+    ]
+
+
+class _Search:
+    """Looks for the last T that is too early, latest first. T_π is always in [lower, upper].
+
+    Balls discard ranges of T with a proof, and exact arithmetic decides what they leave.
+    """
+
+    def __init__(self, mdp: MDP, policy: Policy, tolerance: Fraction) -> None:
+        self.mdp, self.policy, self.tolerance = mdp, policy, tolerance
+        self.evaluation = evaluate(mdp, policy)
+        span = max(self.evaluation.bias) - min(self.evaluation.bias)
+        self.lower, self.upper = 1, max(1, math.ceil(span / tolerance))
+
+    def run(self) -> None:
+        levels = (self.upper - 1).bit_length()
+        if self.upper > 1 and self.mdp.num_states <= _MAX_STATES and levels <= _MAX_DOUBLINGS:
+            with ctx.workprec(96 + 3 * levels):
+                self._descend(levels)
+
+    def _descend(self, levels: int) -> None:
+        states = range(self.mdp.num_states)
+        rows = [self.mdp.transitions[s][a] for s, a in enumerate(self.policy)]
+        powers = [_balls([[row.get(j, Fraction(0)) for j in states] for row in rows])]
+        while len(powers) < levels:
+            spend(0)
+            powers.append(powers[-1] * powers[-1])
+        gain, bias = self.evaluation.gain, self.evaluation.bias
+        origin = _balls([[bias[s], self.mdp.rewards[s][self.policy[s]] - gain[s]] for s in states])
+        potential = [origin[s, 0] for s in states]
+        tolerance = _balls([[self.tolerance]])[0, 0]
+
+        # A node holds P^first (h, r − ρ), and stands for first ≤ T < first + 2^level.
+        pending = [(0, levels, origin)]
+        while pending:
+            spend()
+            first, level, moved = pending.pop()
+            if first >= self.upper or first + 2**level <= 1:
+                continue
+            later, drift = [moved[s, 0] for s in states], [moved[s, 1] for s in states]
+            errors = [abs(h - x) for h, x in zip(potential, later, strict=True)]
+            allowed = max(first, 1) * tolerance
+            # P averages, so P^T h stays within its range now, and moves by at most the drift.
+            spread = max(
+                (_top(potential) + _top([-x for x in later])).upper(),
+                (_top(later) + _top([-h for h in potential])).upper(),
+            )
+            creep = _top(errors) + (2**level - 1) * _top([abs(x) for x in drift])
+            if spread <= allowed or creep <= allowed:
+                self.upper = max(first, 1)
+            elif level:
+                half = level - 1
+                pending += [(first, half, moved), (first + 2**half, half, powers[half] * moved)]
+            elif any(error > allowed for error in errors) or (early := self._too_early(first)):
+                self.lower = self.upper = first + 1
+                return
+            elif early is None:
+                return
+            else:
+                self.upper = first
+
+    def _too_early(self, steps: int) -> bool | None:
+        try:
+            totals = total_reward(self.mdp, self.policy, steps)
+        except InvalidInput:  # too many digits to settle this tie
+            return None
+        pairs = zip(totals, self.evaluation.gain, strict=True)
+        return any(abs(total / steps - gain) > self.tolerance for total, gain in pairs)
+
+
+def _balls(rows: Sequence[Sequence[Fraction]]) -> arb_mat:
+    return arb_mat([[arb(fmpq(*entry.as_integer_ratio())) for entry in row] for row in rows])
+
+
+def _top(balls: list[arb]) -> arb:
+    """An exact number that no ball exceeds."""
+    return max(ball.upper() for ball in balls)

@@ -1,0 +1,1 @@
+"""The gaps: searches for the best gain below a level."""

@@ -1,0 +1,100 @@
+"""The least positive chance of ending in one class, where the rest ends in optimal classes.
+
+Grow the set X of states that are bound to reach the class with positive probability, as `boxes`
+grows its X. In a box, the policy that minimises the chance still has a positive one on X. A start
+outside X can do better only through a state next to X that takes an action into it, so the
+search branches on the first such state.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+
+from ..chains import Scaled, accumulate, weighted_sum
+from ..graph import Box, Choice, closed_part, only, reaching, route, whole
+from ..path_bounds import PathBounds
+from ..times.hitting import better_actions
+
+
+def rarest_entries(
+    mdp: MDP, members: Choice, optimal: Box, paths: PathBounds, to_beat: Fraction
+) -> Iterator[tuple[Fraction, int, Choice]]:
+    """Ever smaller chances below `to_beat`, each with its start and policy; the last is the least.
+
+    `optimal` holds the optimal classes: every class within it is optimal.
+    """
+    stack: list[tuple[Box, set[int], Choice]] = [
+        ({**whole(mdp), **only(members)}, set(members), {})
+    ]
+    while stack:
+        spend()
+        box, bound, hint = stack.pop()
+        entering = _grow(mdp, box, bound)
+        safe = closed_part(
+            mdp, {s: [a for a in optimal[s] if a in box[s]] for s in optimal if s not in bound}
+        )
+        if not safe or not (solved := _least_chances(mdp, box, members, safe, hint)):
+            continue
+        chances, choice = solved
+        start = min(sorted(bound), key=chances.numerators.__getitem__)
+        if (chance := chances.at(start)) < to_beat:
+            to_beat = chance
+            yield chance, start, choice
+        # A start outside X enters it along some path, and has at least `chance` from there.
+        if not entering or chance * paths.least_probability(box.keys() - bound) >= to_beat:
+            continue
+        children = []
+        # States whose entry is rarest come first, which finds small chances early.
+        for state in sorted(entering, key=lambda s: _entry(mdp, s, entering[s], chances)):
+            children.append(({**box, state: entering[state]}, set(bound), choice))
+            box = {**box, state: [a for a in box[state] if a not in entering[state]]}
+        stack += reversed(children)
+
+
+def _grow(mdp: MDP, box: Box, bound: set[int]) -> dict[int, list[int]]:
+    """Complete X in place. Returns the states next to it, with their actions into it."""
+    while True:
+        spend(0)
+        entering = {}
+        for state, actions in box.items():
+            if state not in bound:
+                rows = mdp.transitions[state]
+                if into := [a for a in actions if not bound.isdisjoint(rows[a].successors)]:
+                    entering[state] = into
+        forced = [state for state, into in entering.items() if len(into) == len(box[state])]
+        if not forced:
+            return entering
+        bound.update(forced)
+
+
+def _entry(mdp: MDP, state: int, actions: list[int], chances: Scaled) -> int:
+    rows = (mdp.transitions[state][action] for action in actions)
+    return min(weighted_sum(row, chances.numerators) // row.total for row in rows)
+
+
+def _least_chances(
+    mdp: MDP, box: Box, members: Choice, safe: Box, hint: Choice
+) -> tuple[Scaled, Choice] | None:
+    """Policy iteration over the policies that end in the class or in `safe`; None if none does.
+
+    Strict improvements close no new class, since on a class they could not all be improvements.
+    """
+    ends = members | {state: actions[0] for state, actions in safe.items()}
+    choice = {s: hint[s] for s in box if s not in ends and hint.get(s) in box[s]}
+    choice |= route(mdp, box, reaching(mdp, only(choice), ends))
+    if len(reaching(mdp, only(choice), ends)) < mdp.num_states:
+        return None
+    in_class = [int(state in members) for state in range(mdp.num_states)]
+    while True:
+        spend(0)
+        rows = {state: mdp.transitions[state][action] for state, action in choice.items()}
+        direct = {s: Fraction(weighted_sum(row, in_class), row.total) for s, row in rows.items()}
+        values, denominator = chances = accumulate(mdp, choice, direct)
+        for state in members:
+            values[state] = denominator
+        switches = better_actions(mdp, {s: box[s] for s in choice}, values, 0, -1)
+        if not switches:
+            return chances, choice | ends
+        choice |= switches

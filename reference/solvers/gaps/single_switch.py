@@ -1,0 +1,60 @@
+"""Δ_g where the optimal policy is unique and irreducible.
+
+The stationary distributions of classes are the vertices of a polytope on which the gain is
+linear, so the second best is a neighbour of the best. At a vertex that gives every state mass,
+the neighbours are the policies that differ in one state. Switching state s to action a loses
+its shortfall on each visit to s, and the visits are 1 + Σ p(j | s, a) T(j → s) steps apart.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+
+from ..chains import accumulate, chain_of, class_gain, weighted_sum
+from ..gain.communicating import Optimum
+from ..graph import Choice, as_policy, only, reachable, whole, with_one_class
+from ..times.diameter import upper_times
+from .partition import Incumbent
+
+# What `gain.shortfalls` gives.
+Costs = dict[tuple[int, int], Fraction]
+
+
+def offer_cheapest_switch(mdp: MDP, top: Optimum, costs: Costs, incumbent: Incumbent) -> None:
+    """A good first incumbent for any model, in case the budget ends early."""
+    members = top.recurrent(mdp)
+    state, action = min(costs, key=lambda pair: (pair[0] not in members, costs[pair]))
+    switched = _class(
+        mdp, with_one_class(mdp, whole(mdp), top.choice | {state: action}, state), state
+    )
+    incumbent.offer(class_gain(mdp, switched), switched)
+
+
+def best_single_switch(mdp: MDP, top: Optimum, costs: Costs, incumbent: Incumbent) -> None:
+    """Offer the best class below ρ* to the incumbent."""
+    unit = top.potential.denominator
+    for least_loss, state in sorted(_least_losses(mdp, top, costs)):
+        if least_loss / unit >= top.gain - incumbent.gain:
+            return
+        spend()
+        values, denominator = accumulate(mdp, {s: a for s, a in top.choice.items() if s != state})
+        for action, row in enumerate(mdp.transitions[state]):
+            if (state, action) in costs:
+                cycle = 1 + Fraction(weighted_sum(row, values), row.total * denominator)
+                gain = top.gain - costs[state, action] / unit / cycle
+                incumbent.offer(gain, _class(mdp, top.choice | {state: action}, state))
+
+
+def _least_losses(mdp: MDP, top: Optimum, costs: Costs) -> Iterator[tuple[Fraction, int]]:
+    """For each state with a switch, a lower bound on the loss, in the unit of the costs."""
+    for state, times in upper_times(chain_of(mdp, as_policy(mdp, top.choice))):
+        spend(0)
+        pairs = ((state, action) for action in range(len(mdp.transitions[state])))
+        if cheapest := min((costs[pair] for pair in pairs if pair in costs), default=None):
+            yield cheapest / (1 + Fraction(max(times))) if times else Fraction(0), state
+
+
+def _class(mdp: MDP, choice: Choice, anchor: int) -> Choice:
+    return {state: choice[state] for state in reachable(mdp, only(choice), [anchor])}

@@ -1,0 +1,92 @@
+"""The g of Jaksch et al.: the least loss of any policy from any start state.
+
+A start loses less than Δ_g only if it may end in an optimal class, and may also end in a
+suboptimal class K. Take for K the best such class. Sending the states that reach neither K nor an
+optimal class towards them loses no more, so the loss is K's times the chance of ending in K.
+This module lists the classes K worth trying, and `rarest` finds the least positive chance.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from satmdp.reference.budget import Budget, spend, spending
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.results import Enclosure, Witness
+
+from ..gain.communicating import Optimum, optimise
+from ..graph import Box, Choice, as_policy, closed_part, end_components, recurrent_classes, whole
+from ..outcome import Outcome, outcome
+from ..path_bounds import PathBounds
+from .least_entry_chance import rarest_entries
+from .partition import Node, parts_of, without_class
+
+
+def start_state_gap(mdp: MDP, top: Optimum, gap: Outcome, budget: Budget) -> Outcome:
+    """g, or an enclosure whose upper end the witness attains. `gap` is what is known of Δ_g."""
+    paths = PathBounds(mdp)
+    least_chance = paths.least_probability(range(mdp.num_states))
+    least_gap = Fraction(gap.value.lower if isinstance(gap.value, Enclosure) else gap.value)
+    best = gap.witness
+    with spending(budget):
+        optimal = {s: a for part in end_components(mdp, top.tight) for s, a in part.items()}
+        for loss, members in _classes(mdp, top, optimal) if least_chance < 1 else ():
+            to_beat = Fraction(best.value) / loss
+            for chance, start, choice in rarest_entries(mdp, members, optimal, paths, to_beat):
+                best = Witness(loss * chance, as_policy(mdp, choice), start)
+        return outcome(best, min(least_gap, best.value))
+    return outcome(best, least_gap * least_chance)
+
+
+def _classes(mdp: MDP, top: Optimum, optimal: Box) -> Iterator[tuple[Fraction, Choice]]:
+    """Suboptimal classes that leave room for an optimal one, each with its loss.
+
+    A class that holds all the states of another and loses no less is left out: switching those
+    states to the other's actions keeps the chance, and does not raise the loss.
+    """
+
+    def leaves_room(taken: list[int] | Choice) -> bool:
+        spend(0)
+        return bool(closed_part(mdp, {s: optimal[s] for s in optimal.keys() - taken}))
+
+    spare = {
+        s: actions for s, actions in whole(mdp).items() if s not in optimal or leaves_room([s])
+    }
+    tried: list[tuple[Fraction, Choice]] = []
+    stack: list[Iterator[Node]] = [iter([(spare, [], top.choice)])]
+    while stack:
+        if (node := next(stack[-1], None)) is None:
+            stack.pop()
+            continue
+        spend()
+        box, required, hint = node
+        for part in parts_of(mdp, box, required) if leaves_room(required) else ():
+            best = optimise(mdp, part, start=hint)
+            if not (loss := top.gain - best.gain):
+                stack.append(without_class(part, required, best.recurrent(mdp), best.choice))
+                continue
+            members = _minimal_class(mdp, best.tight, required)
+            if leaves_room(members) and not any(
+                other_loss <= loss and other.keys() <= members.keys() for other_loss, other in tried
+            ):
+                tried.append((loss, members))
+                yield loss, members
+            stack.append(_without_states(part, required, members, best.choice))
+
+
+def _minimal_class(mdp: MDP, box: Box, preferred: list[int]) -> Choice:
+    """A class of the box that holds no other's states, with few that are not preferred."""
+    for state in sorted(box, key=set(preferred).__contains__):
+        spend(0)
+        if state in box:
+            box = closed_part(mdp, {s: box[s] for s in box if s != state}) or box
+    choice = {state: actions[0] for state, actions in closed_part(mdp, box).items()}
+    return {state: choice[state] for state in recurrent_classes(mdp, choice)[0]}
+
+
+def _without_states(box: Box, required: list[int], members: Choice, hint: Choice) -> Iterator[Node]:
+    """Nodes that hold every class of this node that lacks a state of `members`, each once."""
+    held = list(required)
+    for state in members:
+        if state not in required:
+            yield {**box, state: ()}, list(held), hint
+            held.append(state)

@@ -1,0 +1,152 @@
+"""An exact solve from one float factorisation.
+
+Each step solves for the integer residual in floats and keeps some more bits of the solution.
+Continued fractions then give the denominator. The result counts only if it satisfies the system
+exactly, so no error analysis is needed: rounding, overflow or bad conditioning can only give None.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import chain
+from operator import mul
+from typing import Any
+
+import numpy as np
+from flint import fmpz
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import splu
+
+from satmdp.reference.budget import spend
+
+from ..floats.tables import Floats
+
+MAX_DENSE = 1200
+_BITS_PER_STEP = (40, 32, 16)
+_SPARE_BITS = 96
+_MACHINE_ENTRY = 2**48
+
+
+def solve_by_lifting(rows: list[dict[int, int]], right: list[int]) -> tuple[list[int], int] | None:
+    """The solution as numerators over one denominator, or None."""
+    # A large right side is scaled down by scaling the matrix up, so that the solution fits a float.
+    excess = max(abs(b) // max(map(abs, row.values())) for row, b in zip(rows, right, strict=True))
+    scale = excess.bit_length() if excess >> 20 else 0
+    try:
+        with np.errstate(all="ignore"):
+            system = _System(rows, right, scale)
+            for bits in _BITS_PER_STEP:
+                if (digits := system.digits(bits)) is not None:
+                    break
+            else:
+                return None
+    except (OverflowError, RuntimeError):  # a number too large for a float, or a singular factor
+        return None
+    numerators, denominator = _reconstruct(digits, bits, system.determinant_bits)
+    if scale:
+        numerators = [numerator << scale for numerator in numerators]
+    for row, value in zip(rows, right, strict=True):
+        if sum(map(mul, row.values(), map(numerators.__getitem__, row))) != value * denominator:
+            return None
+    return numerators, denominator
+
+
+class _System:
+    def __init__(self, rows: list[dict[int, int]], right: list[int], scale: int) -> None:
+        entries = [entry << scale for row in rows for entry in row.values()]
+        small = max(max(map(abs, entries)), max(map(abs, right))) < _MACHINE_ENTRY
+        # Machine integers may wrap on the way: residuals are small, and right modulo 2⁶⁴.
+        self._kind = np.int64 if small else object
+        self._entries: NDArray[Any] = np.array(entries, self._kind)
+        self._right: NDArray[Any] = np.array(right, self._kind)
+        self._columns = np.fromiter(chain.from_iterable(rows), np.intp)
+        starts = np.cumsum([0, *map(len, rows)])
+        self._starts = starts[:-1]
+        self._scales = np.maximum.reduceat(np.abs(self._entries), self._starts)
+        scaled = (self._entries / np.repeat(self._scales, np.diff(starts))).astype(float)
+        matrix = csr_array((scaled, self._columns, starts), shape=(len(rows),) * 2)
+        self._solve, pivots = _factor(matrix)
+        logarithm = np.log2(np.abs(pivots)).sum() + sum(map(math.log2, self._scales.tolist()))
+        if not math.isfinite(logarithm):
+            raise RuntimeError
+        # The solution's denominators divide the unscaled determinant times 2^scale.
+        self.determinant_bits = max(math.ceil(logarithm) - (len(rows) - 1) * scale, 0) + 2
+
+    def digits(self, bits: int) -> NDArray[np.int64] | None:
+        """Rows d_i with solution ≈ Σ d_i 2^(−bits·i), enough to fix a fraction; None on drift."""
+        digits = np.empty(
+            (2 + (2 * self.determinant_bits + _SPARE_BITS) // bits, len(self._right)), np.int64
+        )
+        residual, shift, limit = self._right, 0, 2.0**45
+        for step, digit in enumerate(digits):
+            solution = self._solve((residual / self._scales).astype(float, copy=False))
+            if step < 4 or step % 16 == 0:
+                spend(0)
+                if not np.abs(solution).max() < limit:
+                    return None
+            digit[:] = np.rint(solution * 2.0**shift)
+            products = self._entries * digit.astype(self._kind, copy=False)[self._columns]
+            residual = (residual << shift) - np.add.reduceat(products, self._starts)
+            shift, limit = bits, 2.0 if step else 2.0**8
+        return digits
+
+
+def _factor(matrix: "csr_array[np.float64]") -> tuple[Callable[[Floats], Floats], Floats]:
+    if matrix.shape[0] > MAX_DENSE:
+        sparse = splu(matrix.tocsc())
+        return sparse.solve, sparse.U.diagonal()
+    factors, swaps, _ = lapack.dgetrf(matrix.toarray(order="F"), overwrite_a=True)
+    return (lambda right: lapack.dgetrs(factors, swaps, right)[0]), factors.diagonal()
+
+
+def _reconstruct(
+    digits: NDArray[np.int64], bits: int, determinant_bits: int
+) -> tuple[list[int], int]:
+    # A sum of unknowns has nearly all of their common denominator, and only it needs every digit.
+    mixed = digits[:, :: max(1, digits.shape[1] // 16)]
+    (total,) = _assemble(mixed @ np.arange(1, mixed.shape[1] + 1)[:, None], bits)
+    denominator = _denominator(total, 1 << bits * (len(digits) - 1), 1 << determinant_bits)
+
+    steps = min((determinant_bits + _SPARE_BITS) // bits + 1, len(digits) - 1)
+    shift, unit = bits * steps, 1 << bits * steps
+    numerators: list[int] = []
+    for approximation in _assemble(digits[: steps + 1], bits):
+        scaled = int(fmpz(approximation) * denominator)
+        if (scaled + (unit >> 65)) % unit > unit >> 64:
+            spend(0)
+            # The missing factor is below determinant/denominator. Mostly it is far smaller.
+            room = (1 << determinant_bits) // denominator + 1
+            (full,) = _assemble(digits[:, len(numerators), None], bits)
+            factor = _denominator(full * denominator, 1 << bits * (len(digits) - 1), room)
+            numerators = [numerator * factor for numerator in numerators]
+            scaled, denominator = scaled * factor, denominator * factor
+        numerators.append((scaled + (unit >> 1)) >> shift)
+    return numerators, denominator
+
+
+def _assemble(digits: NDArray[np.int64], bits: int) -> list[int]:
+    """Each column's digits, most significant first and of any sign, as one integer."""
+    if digits.shape[1] == 1:
+        total = 0
+        for digit in digits[:, 0].tolist():
+            total = (total << bits) + digit
+        return [total]
+    carried = digits.copy()
+    for step in range(len(carried) - 1, 0, -1):
+        carried[step - 1] += carried[step] >> bits
+    octets = np.ascontiguousarray(carried.T, ">i8").view(np.uint8).reshape(-1, len(carried), 8)
+    packed = np.hstack([octets[:, 0], octets[:, 1:, 8 - bits // 8 :].reshape(len(octets), -1)])
+    return [int.from_bytes(column.tobytes(), signed=True) for column in packed]
+
+
+def _denominator(numerator: int, unit: int, most: int) -> int:
+    """The last denominator up to `most` among the convergents of numerator/unit."""
+    before, last = 0, 1
+    large, small = unit, numerator % unit
+    while small:
+        quotient, rest = divmod(large, small)
+        if (following := before + quotient * last) > most:
+            break
+        before, last, large, small = last, following, small, rest
+    return last

@@ -1,0 +1,1 @@
+"""Expected times between states, and the diameters."""

@@ -1,0 +1,75 @@
+"""Expected times to reach a set of states."""
+
+import math
+from collections.abc import Collection
+from fractions import Fraction
+
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.results import Extended
+
+from ..chains import Scaled, accumulate, weighted_sum
+from ..graph import Box, Choice, almost_sure, route
+
+
+def least_times(mdp: MDP, box: Box, targets: Collection[int]) -> tuple[list[Extended], Choice]:
+    """The least expected time from each state, and the lowest actions that attain it."""
+    sure = almost_sure(mdp, box, targets)
+    times, _ = iterate_times(mdp, sure, route(mdp, sure, targets), sign=-1)
+    return [
+        times.at(s) if s in sure else Fraction(0) if s in targets else math.inf
+        for s in range(mdp.num_states)
+    ], lowest_attaining(mdp, sure, times)
+
+
+def iterate_times(mdp: MDP, box: Box, choice: Choice, *, sign: int) -> tuple[Scaled, Choice]:
+    """The least (sign −1) or greatest (sign 1) expected times to leave the box's states.
+
+    The first choice must leave almost surely; for the greatest, every choice in the box must.
+    """
+    while True:
+        spend(0)
+        times = accumulate(mdp, choice)
+        switches = time_switches(mdp, box, times, sign)
+        if not switches:
+            return times, choice
+        choice = choice | switches
+
+
+def time_switches(mdp: MDP, box: Box, times: Scaled, sign: int) -> Choice:
+    """The best action of each state where one is strictly better than these times."""
+    return better_actions(mdp, box, times.numerators, times.denominator, sign)
+
+
+def better_actions(mdp: MDP, box: Box, values: list[int], cost: int, sign: int) -> Choice:
+    """The action with the extreme cost + P values, where that is past the state's value."""
+    switches: Choice = {}
+    for state, actions in box.items():
+        if len(actions) > 1:
+            best, best_total = values[state] - cost, 1
+            for action in actions:
+                row = mdp.transitions[state][action]
+                later = weighted_sum(row, values)
+                if sign * (later * best_total - best * row.total) > 0:
+                    switches[state], best, best_total = action, later, row.total
+    return switches
+
+
+def lowest_attaining(mdp: MDP, box: Box, times: Scaled) -> Choice:
+    """In each state, the lowest action with time = 1 + P time. Any such choice has these times."""
+    values, denominator = times
+    return {
+        state: next(
+            action
+            for action in actions
+            if weighted_sum(row := mdp.transitions[state][action], values)
+            == row.total * (values[state] - denominator)
+        )
+        for state, actions in box.items()
+    }
+
+
+def farthest(times: Scaled) -> tuple[Fraction, int]:
+    """The greatest time, and the lowest state that has it."""
+    state = times.numerators.index(max(times.numerators))
+    return times.at(state), state

@@ -1,0 +1,85 @@
+"""Split the policies that reach a target into boxes in which every policy does.
+
+Grow a set X from the target, by any state all of whose allowed actions can enter X. If X covers
+everything, every policy of the box reaches the target. Otherwise branch on a state next to X:
+it keeps only its actions that can enter X, or only the others.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+
+from ..graph import Box
+
+# For each state, the allowed actions as the bits of an integer; 0 outside the box.
+Masks = list[int]
+
+
+def proper_boxes(mdp: MDP, box: Box, target: int) -> Iterator[Masks]:
+    """Disjoint boxes that hold exactly the policies of `box` that reach the target surely.
+
+    `box` comes from `almost_sure`. Slow boxes tend to come first.
+    """
+    allowed = [0] * mdp.num_states
+    before: list[dict[int, int]] = [{} for _ in allowed]
+    for state, actions in box.items():
+        for action in actions:
+            allowed[state] |= 1 << action
+            for successor in mdp.transitions[state][action].successors:
+                before[successor][state] = before[successor].get(state, 0) | 1 << action
+
+    # A frontier maps the states outside X that can enter it to the actions that do.
+    stack: list[tuple[Masks, set[int], dict[int, int], int]] = [(allowed, set(box), {}, target)]
+    while stack:
+        allowed, outside, frontier, newcomer = stack.pop()
+        joining = [newcomer]
+        while True:
+            for joined in joining:
+                for state, mask in before[joined].items():
+                    if state in outside and (mask := mask & allowed[state]):
+                        frontier[state] = mask = mask | frontier.get(state, 0)
+                        if mask == allowed[state]:
+                            outside.remove(state)
+                            del frontier[state]
+                            joining.append(state)
+            if not outside:
+                yield allowed
+                break
+            spend(0)
+            state = min(frontier, key=lambda s: (allowed[s] ^ frontier[s]).bit_count())
+            entering = frontier.pop(state)
+            others = allowed[state] ^ entering
+            if frontier and _reaches(mdp, allowed, state, others, frontier):
+                entered = allowed.copy()
+                entered[state] = entering
+                stack.append((entered, outside - {state}, frontier.copy(), state))
+                allowed[state], joining = others, []
+            else:
+                outside.remove(state)
+                allowed[state], joining = entering, [state]
+
+
+def as_box(masks: Masks) -> Box:
+    """The box that the masks stand for."""
+    return {state: _bits(mask) for state, mask in enumerate(masks) if mask}
+
+
+@lru_cache(maxsize=4096)
+def _bits(mask: int) -> Sequence[int]:
+    return tuple(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
+
+
+def _reaches(mdp: MDP, allowed: Masks, start: int, first: int, frontier: dict[int, int]) -> bool:
+    """Whether `start`, kept to the actions `first`, can reach another state that can enter X."""
+    order, seen = [start], {start}
+    for state in order:
+        for action in _bits(first if state == start else allowed[state]):
+            for successor in mdp.transitions[state][action].successors:
+                if successor in frontier:
+                    return True
+                if successor not in seen:
+                    seen.add(successor)
+                    order.append(successor)
+    return False
