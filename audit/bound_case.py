@@ -39,8 +39,8 @@ class BoundCase:
         id: str = "own",
         catches: str | None = None,
     ) -> None:
-        from satmdp.bounds.catalogue import find
-        from satmdp.bounds.evaluation import missing_from, read_settings
+        from satmdp.bounds.evaluation.at_values import missing_from, read_settings
+        from satmdp.bounds.formulas.catalogue import find
 
         bound, given = find(quantity), read_settings(values)
         if missing := missing_from(bound.expression, given):
@@ -56,8 +56,8 @@ class BoundCase:
     @cached_property
     def expected(self) -> Fraction | Enclosure | None:
         """The sum of all terms, without any Õ around them. None where it is undefined."""
-        from satmdp.bounds.evaluation import value
-        from satmdp.bounds.intervals import Undefined
+        from satmdp.bounds.arithmetic.intervals import Undefined
+        from satmdp.bounds.evaluation.at_values import value
 
         try:
             return value(self.quantity, **self.values)
@@ -66,10 +66,10 @@ class BoundCase:
 
     @cached_property
     def _with_constants(self) -> dict[str, int | float]:
-        from satmdp.bounds.arithmetic import value_of
-        from satmdp.bounds.catalogue import find
-        from satmdp.bounds.evaluation import symbols_of, with_definitions
-        from satmdp.bounds.symbols import NOTATION
+        from satmdp.bounds.arithmetic.expressions import value_of
+        from satmdp.bounds.evaluation.at_values import symbols_of, with_definitions
+        from satmdp.bounds.formulas.catalogue import find
+        from satmdp.bounds.formulas.symbols import NOTATION
 
         known, found = with_definitions(self.values), {}
         used = symbols_of(find(self.quantity).expression, self.values)

@@ -86,7 +86,7 @@ def is_usable(case: AnyCase, scope: Scope) -> bool:
 
 
 def _bound_id(quantity: str) -> str:
-    from satmdp.bounds.catalogue import find
+    from satmdp.bounds.formulas.catalogue import find
 
     try:
         return find(quantity).id

@@ -9,10 +9,10 @@ from fractions import Fraction
 
 import sympy
 
-from satmdp.bounds.arithmetic import holds
-from satmdp.bounds.catalogue import find
-from satmdp.bounds.constants import DEFINITIONS
-from satmdp.bounds.evaluation import hypotheses_of, symbols_of, with_definitions
+from satmdp.bounds.arithmetic.expressions import holds
+from satmdp.bounds.evaluation.at_values import hypotheses_of, symbols_of, with_definitions
+from satmdp.bounds.formulas.catalogue import find
+from satmdp.bounds.formulas.constants import DEFINITIONS
 from satmdp.reference.results import ends
 
 from .bound_case import BoundCase

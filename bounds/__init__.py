@@ -1,9 +1,9 @@
 """Every bound of the paper in sympy, evaluated rigorously. See docs/bounds.md."""
 
-from .bound import Bound
-from .catalogue import BOUNDS
-from .evaluation import BoundValue, evaluate
-from .models import on_model
-from .orders import derive
+from .evaluation.at_values import BoundValue, evaluate
+from .evaluation.of_a_model import on_model
+from .formulas.bound import Bound
+from .formulas.catalogue import BOUNDS
+from .formulas.orders import derive
 
 __all__ = ["BOUNDS", "Bound", "BoundValue", "derive", "evaluate", "on_model"]

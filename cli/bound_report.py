@@ -5,12 +5,12 @@ from decimal import ROUND_FLOOR
 from fractions import Fraction
 
 from satmdp.bounds import BOUNDS, BoundValue, derive
-from satmdp.bounds.arithmetic import Values
-from satmdp.bounds.bound import latex, text
-from satmdp.bounds.constants import DEFINITIONS
-from satmdp.bounds.evaluation import Value, assess, hypotheses_of, symbols_of
-from satmdp.bounds.orders import PARTS
-from satmdp.bounds.symbols import NOTATION
+from satmdp.bounds.arithmetic.expressions import Values
+from satmdp.bounds.evaluation.at_values import Value, assess, hypotheses_of, symbols_of
+from satmdp.bounds.formulas.bound import latex, text
+from satmdp.bounds.formulas.constants import DEFINITIONS
+from satmdp.bounds.formulas.orders import PARTS
+from satmdp.bounds.formulas.symbols import NOTATION
 from satmdp.reference.model.rationals import to_decimal
 from satmdp.reference.results import ends
 

@@ -4,9 +4,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
-from satmdp.proofs_checks import ClaimResult, ConjectureResult, LedgerReport, describe
+from satmdp.proofs_checks import ClaimResult, ConjectureResult, LedgerReport
+from satmdp.proofs_checks.checks import describe
+from satmdp.proofs_checks.checks.evidence import Evidence
 from satmdp.proofs_checks.claims import CLAIMS
-from satmdp.proofs_checks.evidence import Evidence
 
 from . import output
 

@@ -14,10 +14,10 @@ from typing import Any
 from satmdp.reference import MDP
 from satmdp.reference.formats.files import write_text
 
-from . import describe
+from .checks import describe
 from .claims import CLAIMS, SECTIONS
-from .ledger import RECORD, ClaimResult, check, recorded, repair_of
-from .stored import file_of
+from .claims.support.counterexamples import file_of
+from .ledger.verdicts import RECORD, ClaimResult, check, recorded, repair_of
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "claims.md"
 EXAMPLES = 2000

@@ -86,7 +86,7 @@ def command(
 
 def _keys_of_bounds(sigma: str | None) -> list[str]:
     from satmdp.bounds import BOUNDS
-    from satmdp.bounds.models import MAIN_BOUNDS, keys_needed
+    from satmdp.bounds.evaluation.of_a_model import MAIN_BOUNDS, keys_needed
 
     with_sigma = sigma is not None
     return [key for id in MAIN_BOUNDS for key in keys_needed(BOUNDS[id], {}, with_sigma=with_sigma)]

@@ -34,36 +34,40 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """List the paper's bounds, show one, or evaluate it on a model or at given values."""
-    from satmdp.bounds import BOUNDS, catalogue, evaluation, models
+    from satmdp.bounds import BOUNDS
+    from satmdp.bounds.evaluation import at_values, of_a_model
+    from satmdp.bounds.formulas import catalogue
 
     from .. import bound_report
 
     pairs = [*(settings or []), *(word for word in words or [] if "=" in word)]
     pairs += [f"horizon={options.read_horizon(horizon)}"] if horizon is not None else []
     pairs += [f"sigma={sigma}"] if sigma is not None and model is None else []
-    given = evaluation.read_settings(_read_pairs(pairs))
+    given = at_values.read_settings(_read_pairs(pairs))
     asked = [catalogue.find(word).id for word in words or [] if "=" not in word]
     if len(asked) > 1:
         raise InvalidInput("give one ID, or none for all bounds")
-    ids = asked or list(models.MAIN_BOUNDS if model or given else BOUNDS)
+    ids = asked or list(of_a_model.MAIN_BOUNDS if model or given else BOUNDS)
     if latex and not as_json:
         bound_report.print_latex(ids, given)
         return
 
     conclusive = True
     if model is None:
-        results = {id: evaluation.assess(BOUNDS[id], given) for id in ids}
+        results = {id: at_values.assess(BOUNDS[id], given) for id in ids}
     else:
         limit = options.read_budget(budget, nodes)
         mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
         with_sigma = sigma is not None
         keys = [
-            k for id in ids for k in models.keys_needed(BOUNDS[id], given, with_sigma=with_sigma)
+            k
+            for id in ids
+            for k in of_a_model.keys_needed(BOUNDS[id], given, with_sigma=with_sigma)
         ]
         with output.progress() as show:
             analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show)
             show("bounds")
-            results, conclusive = models.on_model(analysis, ids, **given), analysis.conclusive
+            results, conclusive = of_a_model.on_model(analysis, ids, **given), analysis.conclusive
 
     if as_json:
         documents = [result.to_json() | _derivation(id) for id, result in results.items()]
@@ -92,7 +96,7 @@ def _read_pairs(pairs: list[str]) -> dict[str, str]:
 
 
 def _derivation(id: str) -> dict[str, Any]:
-    from satmdp.bounds.orders import PARTS, derive
+    from satmdp.bounds.formulas.orders import PARTS, derive
 
     if id not in PARTS:
         return {"derivation": None}

@@ -36,7 +36,7 @@ def command(
     """Decide which of the paper's claims hold, or test a conjecture of your own."""
     with _without_traces():
         from satmdp import proofs_checks
-        from satmdp.proofs_checks.ledger import FORMAT
+        from satmdp.proofs_checks.ledger.verdicts import FORMAT
 
         from .. import claim_report
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 
-from ..claim import Claim
 from . import (
     approximations,
     concentration,
     covering,
     diameters,
-    general_case,
     planning,
-    runs,
     sat_rl,
+    sat_ucrl,
     setting,
     tails,
 )
+from .claim import Claim
+from .runs import entries
 
 SECTIONS: Mapping[str, tuple[Claim, ...]] = {
     "The setting": setting.CLAIMS,
@@ -25,7 +25,7 @@ SECTIONS: Mapping[str, tuple[Claim, ...]] = {
     "Cover times": covering.CLAIMS,
     "Sums of tails": tails.CLAIMS,
     "The analysis of SAT-RL and SAT-RL2": sat_rl.CLAIMS,
-    "The analysis of SAT-UCRL": general_case.CLAIMS,
-    "Runs of the learners": runs.CLAIMS,
+    "The analysis of SAT-UCRL": sat_ucrl.CLAIMS,
+    "Runs of the learners": entries.CLAIMS,
 }
 CLAIMS: Mapping[str, Claim] = {claim.id: claim for part in SECTIONS.values() for claim in part}

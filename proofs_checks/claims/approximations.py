@@ -11,16 +11,16 @@ from functools import partial
 from hypothesis import strategies as st
 
 from satmdp import reference as exact
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP, approximation_distance
 from satmdp.reference.results import Policy
 
-from ..claim import Claim
-from ..evidence import Case, Comparison
-from ..search import Search
-from ..stored import stored
+from ..checks.evidence import Case, Comparison
+from ..checks.sampling import Search
 from ..strategies import approximations, empirical_models
-from .common import (
+from .claim import Claim
+from .support.counterexamples import stored
+from .support.model_facts import (
     SMALL,
     each,
     evaluations,

@@ -8,12 +8,12 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
 
-from ..claim import Claim
-from ..evidence import Case, Comparison
-from ..search import Search
-from .common import each
+from ..checks.evidence import Case, Comparison
+from ..checks.sampling import Search
+from .claim import Claim
+from .support.model_facts import each
 
 
 def _tails(weights: Sequence[int], samples: int) -> Iterator[tuple[Fraction, Fraction]]:

@@ -9,17 +9,25 @@ from hypothesis import strategies as st
 
 from satmdp import reference as exact
 from satmdp.bounds import BOUNDS
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP
 from satmdp.reference.quantities.cover_time import greatest_cover_term
 from satmdp.reference.results import Policy, ends
 
-from ..claim import Claim
-from ..evidence import Case, Comparison
-from ..search import Search
-from ..stored import stored
+from ..checks.evidence import Case, Comparison
+from ..checks.sampling import Search
 from ..strategies import models, policies
-from .common import chain, each, evaluations, finite_diameter, has_one_class, of_models, slowest
+from .claim import Claim
+from .support.counterexamples import stored
+from .support.model_facts import (
+    chain,
+    each,
+    evaluations,
+    finite_diameter,
+    has_one_class,
+    of_models,
+    slowest,
+)
 
 _MAX_STEPS = 1200
 

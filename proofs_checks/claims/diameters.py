@@ -10,19 +10,19 @@ from hypothesis import strategies as st
 
 from satmdp import reference as exact
 from satmdp.bounds import BOUNDS
-from satmdp.bounds.arithmetic import value_of
-from satmdp.bounds.evaluation import evaluate
-from satmdp.bounds.symbols import ELL, EPSILON, D
+from satmdp.bounds.arithmetic.expressions import value_of
+from satmdp.bounds.evaluation.at_values import evaluate
+from satmdp.bounds.formulas.symbols import ELL, EPSILON, D
 from satmdp.reference import MDP, approximation_distance
 from satmdp.reference.solvers import graph
 from satmdp.reference.solvers.times import hitting
 
-from ..claim import Claim
-from ..evidence import Case, Comparison, undecided
-from ..prover import Argument, Step, nonnegative
-from ..search import Search
+from ..checks.evidence import Case, Comparison, undecided
+from ..checks.prover import Argument, Step, nonnegative
+from ..checks.sampling import Search
 from ..strategies import approximations, models
-from .common import CYCLE, SIDE, chain, each, finite_diameter, of_models
+from .claim import Claim
+from .support.model_facts import CYCLE, SIDE, chain, each, finite_diameter, of_models
 
 _SWEEPS = 30
 _MAX_STEPS = 80

@@ -13,13 +13,13 @@ from satmdp.reference.solvers import graph
 from satmdp.reference.solvers.chains import expectation
 from satmdp.reference.solvers.times import hitting
 
-from ..claim import Claim
-from ..evidence import Case, Comparison, Finding, undecided
-from ..prover import Argument, Step
-from ..search import Search
-from ..stored import stored
+from ..checks.evidence import Case, Comparison, Finding, undecided
+from ..checks.prover import Argument, Step
+from ..checks.sampling import Search
 from ..strategies import approximations, empirical_models, models
-from .common import CYCLE, SMALL, each, keeps_support, of_models, slowest
+from .claim import Claim
+from .support.counterexamples import stored
+from .support.model_facts import CYCLE, SMALL, each, keeps_support, of_models, slowest
 
 
 def _one_class(model: MDP) -> Iterator[Comparison]:

@@ -6,15 +6,15 @@ from functools import partial
 import sympy
 from sympy import log
 
-from satmdp.bounds.bound import text
-from satmdp.bounds.least import LeastInteger
-from satmdp.bounds.orders import derive
-from satmdp.bounds.symbols import MULTIPLE, THETA_STAR
+from satmdp.bounds.arithmetic.least_integer import LeastInteger
+from satmdp.bounds.formulas.bound import text
+from satmdp.bounds.formulas.orders import derive
+from satmdp.bounds.formulas.symbols import MULTIPLE, THETA_STAR
 
-from ..claim import Claim
-from ..evidence import undecided
-from ..prover import Argument, Step, identical, nonnegative
-from .common import SIDE
+from ..checks.evidence import undecided
+from ..checks.prover import Argument, Step, identical, nonnegative
+from .claim import Claim
+from .support.model_facts import SIDE
 
 _GOSPRL = (
     "cited: the quoted time of GOSPRL holds with probability 1/2, which does not bound its "

@@ -7,17 +7,26 @@ import sympy
 from hypothesis import strategies as st
 
 from satmdp import reference as exact
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP, definitions
 from satmdp.reference.results import Policy
 
-from ..claim import Claim
-from ..evidence import Case, Comparison, Finding, undecided
-from ..prover import Argument, Step, identical, unbounded
-from ..search import Search
-from ..stored import stored
+from ..checks.evidence import Case, Comparison, Finding, undecided
+from ..checks.prover import Argument, Step, identical, unbounded
+from ..checks.sampling import Search
 from ..strategies import models, policies
-from .common import CYCLE, SMALL, chain, each, evaluations, has_one_class, of_models, slowest
+from .claim import Claim
+from .support.counterexamples import stored
+from .support.model_facts import (
+    CYCLE,
+    SMALL,
+    chain,
+    each,
+    evaluations,
+    has_one_class,
+    of_models,
+    slowest,
+)
 
 
 def _diameter(model: MDP) -> Iterator[Comparison]:

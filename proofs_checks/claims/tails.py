@@ -9,8 +9,8 @@ from functools import partial
 import sympy
 from sympy import E, exp, log
 
-from satmdp.bounds.arithmetic import holds, value_of
-from satmdp.bounds.symbols import (
+from satmdp.bounds.arithmetic.expressions import holds, value_of
+from satmdp.bounds.formulas.symbols import (
     D_W,
     EPSILON,
     MARGIN,
@@ -27,9 +27,8 @@ from satmdp.bounds.symbols import (
 )
 from satmdp.reference import Enclosure
 
-from ..claim import Claim
-from ..evidence import Comparison
-from ..prover import (
+from ..checks.evidence import Comparison
+from ..checks.prover import (
     Argument,
     Step,
     exponential_tail,
@@ -38,8 +37,9 @@ from ..prover import (
     product_at_most,
     same_product,
 )
-from ..search import Search
-from .common import SIDE, each
+from ..checks.sampling import Search
+from .claim import Claim
+from .support.model_facts import SIDE, each
 
 _SUM_BELOW_INTEGRAL = "that a falling function's sum is below its integral"
 _REDUCTION = "the reduction to a sum over sample sizes in docs/proofs.md, with lemma-2.sharp"

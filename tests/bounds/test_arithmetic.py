@@ -10,9 +10,9 @@ from flint import arb, ctx, fmpq
 from sympy.codegen.cfunctions import log2
 
 from satmdp import Enclosure
-from satmdp.bounds import intervals
-from satmdp.bounds.arithmetic import holds, value_of
-from satmdp.bounds.least import LeastInteger
+from satmdp.bounds.arithmetic import intervals
+from satmdp.bounds.arithmetic.expressions import holds, value_of
+from satmdp.bounds.arithmetic.least_integer import LeastInteger
 from satmdp.reference.results import ends
 
 x, y, n = sympy.symbols("x y n")

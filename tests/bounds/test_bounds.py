@@ -9,10 +9,11 @@ import sympy
 
 import satmdp
 from satmdp import MDP, Enclosure, InvalidInput, analyze, load
-from satmdp.bounds import BOUNDS, derive, evaluate, intervals, on_model
-from satmdp.bounds import symbols as sym
-from satmdp.bounds.least import least_integer
-from satmdp.bounds.orders import compare_orders
+from satmdp.bounds import BOUNDS, derive, evaluate, on_model
+from satmdp.bounds.arithmetic import intervals
+from satmdp.bounds.arithmetic.least_integer import least_integer
+from satmdp.bounds.formulas import symbols as sym
+from satmdp.bounds.formulas.orders import compare_orders
 from satmdp.reference.results import ends
 
 S, A, D, W, G, STAR, MINUS, PLUS, T = 3, 2, 2.5, 4, 0.125, 0.25, 0.2, 0.5, 1000

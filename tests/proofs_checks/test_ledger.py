@@ -9,12 +9,13 @@ import pytest
 
 import satmdp
 from satmdp.bounds import BOUNDS
-from satmdp.proofs_checks import check, ledger, page
-from satmdp.proofs_checks.claim import Claim
+from satmdp.proofs_checks import check, page
+from satmdp.proofs_checks.checks.evidence import Depth, Evidence
+from satmdp.proofs_checks.checks.sampling import Search
 from satmdp.proofs_checks.claims import CLAIMS, SECTIONS
-from satmdp.proofs_checks.evidence import Depth, Evidence
-from satmdp.proofs_checks.search import Search
-from satmdp.proofs_checks.stored import FOLDER
+from satmdp.proofs_checks.claims.claim import Claim
+from satmdp.proofs_checks.claims.support.counterexamples import FOLDER
+from satmdp.proofs_checks.ledger import verdicts as ledger
 
 RECORD = ledger.recorded()
 

@@ -9,11 +9,12 @@ from math import prod
 import pytest
 
 from satmdp import MDP, load
-from satmdp.proofs_checks.claims import CLAIMS, run_counts, run_means, run_readings, runs
-from satmdp.proofs_checks.claims.confidence import Means, Sample, greatest_mean, least_mean
-from satmdp.proofs_checks.claims.playing import chance, episodes, scripted, walk
-from satmdp.proofs_checks.evidence import Depth
-from satmdp.proofs_checks.stored import file_of, stored
+from satmdp.proofs_checks.checks.confidence import Means, Sample, greatest_mean, least_mean
+from satmdp.proofs_checks.checks.evidence import Depth
+from satmdp.proofs_checks.claims import CLAIMS
+from satmdp.proofs_checks.claims.runs import counts, entries, means, readings
+from satmdp.proofs_checks.claims.runs.recording import chance, episodes, scripted, walk
+from satmdp.proofs_checks.claims.support.counterexamples import file_of, stored
 from satmdp.reference.learners import SatRL, SatUCRL
 from satmdp.reference.learners.algorithms import diameter_estimation, ucrl2
 from satmdp.reference.learners.algorithms.gosprl import Collector
@@ -31,14 +32,14 @@ REFUTED = {
     "theorem-3.reading-ties": ("2500000", None),
     "theorem-4.reading-capped-ties": ("256", "64"),
 }
-TESTED = [claim.id for claim in runs.CLAIMS if claim.id not in OPEN and claim.id not in REFUTED]
+TESTED = [claim.id for claim in entries.CLAIMS if claim.id not in OPEN and claim.id not in REFUTED]
 
 
 def verdict(id, depth=QUICK):
     return CLAIMS[id].check(depth).verdict
 
 
-@pytest.mark.parametrize("id", [claim.id for claim in runs.CLAIMS])
+@pytest.mark.parametrize("id", [claim.id for claim in entries.CLAIMS])
 def test_a_verdict_is_repeatable_and_free_of_the_depth(id):
     expected = "open" if id in OPEN else "refuted" if id in REFUTED else "tested"
     found = CLAIMS[id].check(Depth(7, 20))
@@ -68,7 +69,7 @@ def test_an_order_is_reported_with_runs_that_meet_its_hypotheses(id):
 
 
 def test_runs_outside_the_hypotheses_are_not_reported():
-    above = run_means.order("theorem-2", "sat-rl", "near-tie:gap=1/4", "9/10")
+    above = means.order("theorem-2", "sat-rl", "near-tie:gap=1/4", "9/10")
     assert above(QUICK).reason.startswith("no run met the hypotheses")
 
 
@@ -182,9 +183,9 @@ def test_a_broken_learner_is_refuted(id, fault, monkeypatch):
 @pytest.mark.parametrize(
     ("id", "owner", "name", "ours"),
     [
-        ("theorem-3.reading-ties", run_readings._Restless, "_exploit", SatUCRL._exploit),
-        ("theorem-4.reading-capped-ties", run_readings._Stubborn, "_estimates", Estimates),
-        ("eq-7.reading-occupied", run_readings._Occupying, "_exploit", SatRL._exploit),
+        ("theorem-3.reading-ties", readings._Restless, "_exploit", SatUCRL._exploit),
+        ("theorem-4.reading-capped-ties", readings._Stubborn, "_estimates", Estimates),
+        ("eq-7.reading-occupied", readings._Occupying, "_exploit", SatRL._exploit),
     ],
 )
 def test_without_its_reading_an_example_refutes_nothing(id, owner, name, ours, monkeypatch):
@@ -205,7 +206,7 @@ def test_the_repaired_length_needs_the_initial_samples_withheld(monkeypatch):
 
     # Round a ring, the first sub-episode doubles the S + 1 initial samples of every state.
     case = {"learner": "sat-ucrl", "model": load("cycle:states=3"), "sigma": Fraction(2), "seed": 0}
-    search = replace(run_counts.LENGTHS_REPAIRED, cases=None, stored=lambda: [case])
+    search = replace(counts.LENGTHS_REPAIRED, cases=None, stored=lambda: [case])
     assert search(QUICK).verdict == "tested"
     monkeypatch.setattr(SatUCRL, "_explore", informed)
     comparison = search(QUICK).counterexample.comparison
@@ -213,13 +214,13 @@ def test_the_repaired_length_needs_the_initial_samples_withheld(monkeypatch):
 
 
 def test_empty_exploration_episodes_are_no_quirk_of_one_state():
-    search = replace(run_counts.NEW_SAMPLES, stored=lambda: [run_counts._swaps("sat-rl", "7/10")])
+    search = replace(counts.NEW_SAMPLES, stored=lambda: [counts._swaps("sat-rl", "7/10")])
     assert search(QUICK).verdict == "refuted"
 
 
 def test_outcomes_that_the_model_forbids_are_no_counterexample():
-    case = run_counts._unlucky_coin() | {"model": MDP([[[1]]], [[1]])}
-    assert replace(run_counts.NEW_SAMPLES, stored=lambda: [case])(QUICK).verdict == "open"
+    case = counts._unlucky_coin() | {"model": MDP([[[1]]], [[1]])}
+    assert replace(counts.NEW_SAMPLES, stored=lambda: [case])(QUICK).verdict == "open"
 
 
 def test_episodes_without_a_step_are_counted():

@@ -8,15 +8,17 @@ import sympy
 from sympy import exp, log
 
 from satmdp import MDP
-from satmdp.bounds.symbols import SAMPLES, THETA, C, D, S
-from satmdp.proofs_checks import ledger, prover
-from satmdp.proofs_checks.claims import CLAIMS, common
-from satmdp.proofs_checks.evidence import Comparison, Depth, Finding
-from satmdp.proofs_checks.search import Search
+from satmdp.bounds.formulas.symbols import SAMPLES, THETA, C, D, S
+from satmdp.proofs_checks.checks import prover
+from satmdp.proofs_checks.checks.evidence import Comparison, Depth, Finding
+from satmdp.proofs_checks.checks.sampling import Search
+from satmdp.proofs_checks.claims import CLAIMS
+from satmdp.proofs_checks.claims.support import model_facts
+from satmdp.proofs_checks.ledger import verdicts
 
 MEASURED = {
     id: Fraction(entry["ratio"])
-    for id, entry in ledger.recorded().items()
+    for id, entry in verdicts.recorded().items()
     if entry["verdict"] == "tested" and entry["ratio"] and isinstance(CLAIMS[id].check, Search)
 }
 
@@ -71,7 +73,7 @@ def test_a_sharp_constant_has_no_room(id):
 def test_an_argument_breaks_with_its_constant(monkeypatch, id, side, factor):
     argument = CLAIMS[id].check
     assert argument(Depth(0, 1)).verdict == "proved"
-    monkeypatch.setitem(common.SIDE, side, common.SIDE[side] * sympy.Rational(factor))
+    monkeypatch.setitem(model_facts.SIDE, side, model_facts.SIDE[side] * sympy.Rational(factor))
     assert argument(Depth(0, 1)).verdict == "open"
 
 
@@ -118,6 +120,6 @@ def test_nothing_is_concluded_from_nothing():
         prover.Argument(list),
         prover.Argument(lambda: [("undecided", None)]),
         prover.Argument(lambda: [("", True)], shows="refuted", example=lambda: true),
-        Search(lambda model: [], common.of_models()),
+        Search(lambda model: [], model_facts.of_models()),
     ]
     assert [check(depth).verdict for check in checks] == ["open"] * 4

@@ -4,9 +4,9 @@ import sympy
 from sympy import E, ceiling, log, sqrt
 from sympy.codegen.cfunctions import log2
 
+from ..arithmetic.least_integer import LeastInteger
 from . import symbols as sym
 from .bound import Hypothesis, define
-from .least import LeastInteger
 from .symbols import D_W, DELTA, GAP, MARGIN, MIN_GAP, THETA, THETA_STAR, A, D, S, T
 
 TWO_STATES = Hypothesis("S ≥ 2", S >= 2)

@@ -10,7 +10,9 @@ from functools import partial
 
 from satmdp import reference as exact
 from satmdp.bounds import on_model
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
+from satmdp.proofs_checks.checks.confidence import Means, Sample
+from satmdp.proofs_checks.checks.evidence import Case, Check, Depth, Evidence, Side
 from satmdp.reference import MDP
 from satmdp.reference.learners import (
     UCRL2,
@@ -25,11 +27,9 @@ from satmdp.reference.learners.simulation.many_runs import MAX_RUNS
 from satmdp.reference.learners.simulation.regret import Tariff
 from satmdp.reference.results import ends
 
-from ..evidence import Case, Check, Depth, Evidence, Side
-from ..stored import stored
-from .common import chain, finite_diameter, slowest
-from .confidence import Means, Sample
-from .playing import actions_of, drawn, episodes, walk
+from ..support.counterexamples import stored
+from ..support.model_facts import chain, finite_diameter, slowest
+from .recording import actions_of, drawn, episodes, walk
 
 _HALF = Fraction(1, 2)
 _SWAP = [[[0, 1]] * 2, [[1, 0]] * 2]

@@ -15,7 +15,7 @@ from satmdp.reference.results import Enclosure, Extended
 
 from . import intervals
 from .intervals import Interval, Number
-from .least import LeastInteger, least_integer
+from .least_integer import LeastInteger, least_integer
 
 # A name stands for a number, an enclosure, or an expression in other names.
 Values = Mapping[str, Extended | int | Enclosure | sympy.Expr]

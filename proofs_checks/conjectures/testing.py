@@ -8,17 +8,17 @@ from typing import Any
 import sympy
 from hypothesis import strategies as st
 
-from satmdp.bounds.arithmetic import holds, value_of
-from satmdp.bounds.intervals import Undefined
+from satmdp.bounds.arithmetic.expressions import holds, value_of
+from satmdp.bounds.arithmetic.intervals import Undefined
 from satmdp.reference import MDP, analyze, solve
 from satmdp.reference.quantities.analysis import KEYS, SIGMA_KEYS
 from satmdp.reference.results import ends
 
-from .evidence import Case, Comparison, Evidence
-from .expressions import Inequality, read_inequalities
-from .ledger import read_depth
-from .search import Search
-from .strategies import least_states, models
+from ..checks.evidence import Case, Comparison, Evidence
+from ..checks.sampling import Search
+from ..ledger.verdicts import read_depth
+from ..strategies import least_states, models
+from .parsing import Inequality, read_inequalities
 
 DEFAULT_EXAMPLES = 1000
 _MAX_STATES = 5

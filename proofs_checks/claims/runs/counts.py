@@ -8,19 +8,19 @@ from itertools import groupby, pairwise
 
 from hypothesis import strategies as st
 
-from satmdp.bounds.evaluation import value
+from satmdp.bounds.evaluation.at_values import value
+from satmdp.proofs_checks.checks.evidence import Case, Comparison
+from satmdp.proofs_checks.checks.sampling import Search
+from satmdp.proofs_checks.strategies import models
 from satmdp.reference import MDP, evaluate, optimal_gain, solve
 from satmdp.reference.learners import GOSPRL, UCRL2, SatRL, SatRL2, SatUCRL
 from satmdp.reference.learners.algorithms.base import Driven
 from satmdp.reference.learners.protocol import Phase
 from satmdp.reference.learners.simulation.regret import Tariff
 
-from ..evidence import Case, Comparison
-from ..search import Search
-from ..stored import stored
-from ..strategies import models
-from .common import chain, each
-from .playing import Played, actions_of, chance, drawn, episodes, scripted, walk
+from ..support.counterexamples import stored
+from ..support.model_facts import chain, each
+from .recording import Played, actions_of, chance, drawn, episodes, scripted, walk
 
 _HORIZON = 200
 # GOSPRL is given this long. A call that has not ended by then says nothing.

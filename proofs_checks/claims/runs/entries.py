@@ -1,32 +1,32 @@
 """The claims about the learners' runs. Their checks are in the run_* modules."""
 
 from ..claim import Claim
-from . import run_counts, run_means, run_readings
+from . import counts, means, readings
 
 CLAIMS = (
     Claim(
         "proposition-1",
         "UCRL2 has at most AS log₂(8T/(AS)) episodes up to step T ≥ AS.",
-        run_counts.UCRL2_EPISODES,
+        counts.UCRL2_EPISODES,
         source="citation",
     ),
     Claim(
         "theorem-1",
         "For S ≥ 2, UCRL2's expected regret is at most 34²AS²D² log(T)/Δ_g, plus a mixing term.",
-        run_means.EXPECTED_REGRET_OF_UCRL2,
+        means.EXPECTED_REGRET_OF_UCRL2,
         source="citation",
         slips="The source's gap g also counts multichain policies, and can be far below Δ_g.",
     ),
     Claim(
         "theorem-7",
         "For S ≥ 2, UCRL2's regret is at most 34DS√(AT log(T/δ)) with probability 1 − δ.",
-        run_means.LIKELY_REGRET_OF_UCRL2,
+        means.LIKELY_REGRET_OF_UCRL2,
         source="citation",
     ),
     Claim(
         "theorem-7.reading-one-state",
         "Theorems 1 and 7 bound UCRL2's regret.",
-        run_readings.ONE_STATE,
+        readings.ONE_STATE,
         source="remark",
         reading="S = 1 is allowed, where D = 0.",
         repair="theorem-7",
@@ -34,43 +34,43 @@ CLAIMS = (
     Claim(
         "remark-gosprl-counts",
         "When GOSPRL, as we reconstruct it, stops, it has the samples asked of it.",
-        run_counts.GOSPRL_COUNTS,
+        counts.GOSPRL_COUNTS,
         source="citation",
     ),
     Claim(
         "remark-diameter-estimate",
         "With probability 1 − δ_g the diameter estimate, as we reconstruct it, lies between D and "
         "(1 + 2ε_g(1 + ε_g))(1 + ε_g)D.",
-        run_means.DIAMETER_ESTIMATES,
+        means.DIAMETER_ESTIMATES,
         source="citation",
     ),
     Claim(
         "eq-2",
         "With a charge of 1 for each step of GOSPRL, the σ-regret of SAT-RL is that of "
         "initialisation, of poor exploitation and of exploration.",
-        run_counts.DECOMPOSITION,
+        counts.DECOMPOSITION,
     ),
     Claim(
         "lemma-4.runs",
         "At most AS exploitation episodes of a run share a frequency.",
-        run_counts.SHARED_FREQUENCY,
+        counts.SHARED_FREQUENCY,
     ),
     Claim(
         "eq-3.runs.repaired",
         "The bound of eq-3.repaired holds for the poor exploitation episodes of real runs.",
-        run_means.POOR_EPISODES,
+        means.POOR_EPISODES,
         source="satmdp",
     ),
     Claim(
         "eq-7",
         "At most AS(θ − S) episodes of frequency up to θ exploit a poor policy, for any θ > S.",
-        run_counts.POOR_EXPLOITATION,
+        counts.POOR_EXPLOITATION,
         uses=("lemma-4",),
     ),
     Claim(
         "eq-7.reading-occupied",
         "(7) and Lemma 8 bound the number of poor exploitation episodes.",
-        run_readings.OCCUPIED,
+        readings.OCCUPIED,
         source="remark",
         reading="a state is visited once it is occupied, so that an episode can have no step.",
         repair="eq-7",
@@ -78,58 +78,58 @@ CLAIMS = (
     Claim(
         "remark-exploration-samples",
         "Each exploration episode of SAT-RL samples every pair at least S more times.",
-        run_counts.NEW_SAMPLES,
+        counts.NEW_SAMPLES,
         source="remark",
     ),
     Claim(
         "remark-exploration-samples.repaired",
         "The j-th exploration episode starts with at least jS + 1 samples of every pair.",
-        run_counts.SAMPLES_AT_START,
+        counts.SAMPLES_AT_START,
         source="satmdp",
     ),
     Claim(
         "eq-14",
         "At most ⌈θ*/S⌉ exploration episodes have frequency up to θ*, for any θ* > S.",
-        run_counts.EXPLORATIONS,
+        counts.EXPLORATIONS,
         uses=("remark-exploration-samples",),
     ),
     Claim(
         "theorem-2",
         "If ρ* > σ, the expected σ-regret of SAT-RL is bounded by a constant of the stated order.",
-        run_means.order("theorem-2", "sat-rl"),
+        means.order("theorem-2", "sat-rl"),
         uses=("eq-2", "eq-9", "eq-10", "eq-16", "step-order-theorem-2"),
     ),
     Claim(
         "theorem-2.repaired",
         "If ρ* > σ, the expected σ-regret of SAT-RL is at most the explicit bound of this id.",
-        run_means.explicit("theorem-2.repaired", "sat-rl"),
+        means.explicit("theorem-2.repaired", "sat-rl"),
         source="satmdp",
         uses=("eq-3.repaired", "eq-7", "eq-8", "eq-10", "eq-11", "eq-14", "eq-15"),
     ),
     Claim(
         "theorem-6",
         "If ρ* > σ, the expected σ-regret of SAT-RL2 is bounded by a constant of the stated order.",
-        run_means.order("theorem-6", "sat-rl2"),
+        means.order("theorem-6", "sat-rl2"),
         uses=("theorem-2", "theorem-5", "step-suitable-constant", "step-order-theorem-6"),
     ),
     Claim(
         "theorem-6.repaired",
         "If ρ* > σ, the expected σ-regret of SAT-RL2 is at most the explicit bound of this id.",
-        run_means.explicit("theorem-6.repaired", "sat-rl2"),
+        means.explicit("theorem-6.repaired", "sat-rl2"),
         source="satmdp",
         uses=("eq-3.repaired", "eq-7", "eq-8", "eq-11", "eq-14", "eq-15", "theorem-5.sharp"),
     ),
     Claim(
         "remark-episode-length",
         "The m-th exploration episode of SAT-UCRL has from 2^(3m−3)AS to 2^(4m−3)AS steps.",
-        run_counts.LENGTHS,
+        counts.LENGTHS,
         source="remark",
     ),
     Claim(
         "remark-episode-length.repaired",
         "If UCRL2 counts only its own samples, the m-th exploration episode has from 2^(3m−3)AS to "
         "3·2^(3m−3)AS steps.",
-        run_counts.LENGTHS_REPAIRED,
+        counts.LENGTHS_REPAIRED,
         source="satmdp",
         slips="The paper withholds the samples of exploitation from UCRL2, and is silent on those "
         "of the initialisation. This bound needs them withheld too, as our SAT-UCRL does.",
@@ -138,21 +138,21 @@ CLAIMS = (
         "theorem-3",
         "If σ ≥ ρ*, the expected regret of SAT-UCRL is Theorem 1's first term plus a constant of "
         "the stated order.",
-        run_means.order("theorem-3", "sat-ucrl", "near-tie:gap=1/4", "3/4"),
+        means.order("theorem-3", "sat-ucrl", "near-tie:gap=1/4", "3/4"),
         uses=("theorem-1", "eq-9", "eq-10", "step-order-theorem-3"),
     ),
     Claim(
         "theorem-3.repaired",
         "If σ > ρ*, the expected regret of SAT-UCRL is at most Theorem 1's bound plus a constant "
         "of the order in Theorem 3.",
-        run_means.order("theorem-3.repaired", "sat-ucrl", "near-tie:gap=1/4", "9/10"),
+        means.order("theorem-3.repaired", "sat-ucrl", "near-tie:gap=1/4", "9/10"),
         source="satmdp",
         uses=("theorem-1", "eq-9", "eq-10", "step-order-theorem-3.repaired"),
     ),
     Claim(
         "theorem-3.reading-ties",
         "Theorem 3 holds at σ = ρ*.",
-        run_readings.TIES,
+        readings.TIES,
         source="remark",
         reading="line 14 may break ties differently from one episode to the next.",
         repair="theorem-3.repaired",
@@ -163,14 +163,14 @@ CLAIMS = (
     Claim(
         "theorem-4",
         "If σ < ρ*, the expected σ-regret of SAT-UCRL is bounded by a constant that is free of T.",
-        run_means.order("theorem-4", "sat-ucrl"),
+        means.order("theorem-4", "sat-ucrl"),
         uses=("eq-17", "eq-18", "eq-19", "eq-20", "eq-21", "eq-22", "step-free-of-horizon"),
         slips='The statement omits "expected", which its proof is about.',
     ),
     Claim(
         "theorem-4.reading-capped-ties",
         "Theorem 4 holds.",
-        run_readings.CAPPED_TIES,
+        readings.CAPPED_TIES,
         source="remark",
         reading="UCRL2 caps optimistic rewards at 1, and breaks ties by the lowest action.",
     ),
@@ -178,7 +178,7 @@ CLAIMS = (
         "theorem-4.repaired",
         "If σ < ρ*, the expected σ-regret of SAT-UCRL is at most the explicit bound of this id, "
         "which grows with T.",
-        run_means.explicit("theorem-4.repaired", "sat-ucrl"),
+        means.explicit("theorem-4.repaired", "sat-ucrl"),
         source="satmdp",
         uses=(
             *("eq-3.repaired", "eq-7", "eq-8", "eq-10", "lemma-12", "eq-20", "eq-21"),

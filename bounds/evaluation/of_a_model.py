@@ -15,11 +15,11 @@ from satmdp.reference.quantities.cover_time import greatest_cover_term
 from satmdp.reference.quantities.settling_time import greatest_settling_times
 from satmdp.reference.results import ends
 
-from . import symbols as sym
-from .arithmetic import Values, value_of
-from .bound import Bound
-from .catalogue import find
-from .evaluation import BoundValue, Value, assess, hypotheses_of, read_settings, symbols_of
+from ..arithmetic.expressions import Values, value_of
+from ..formulas import symbols as sym
+from ..formulas.bound import Bound
+from ..formulas.catalogue import find
+from .at_values import BoundValue, Value, assess, hypotheses_of, read_settings, symbols_of
 
 MAIN_BOUNDS = (
     *("theta", "theta-star", "epsilon", "epsilon-star", "theta-m", "theta-prime-m", "beta"),

@@ -9,9 +9,9 @@ from sympy.codegen.cfunctions import log2
 
 from satmdp import reference as exact
 from satmdp.bounds import on_model
-from satmdp.bounds.arithmetic import value_of
-from satmdp.bounds.evaluation import value
-from satmdp.bounds.symbols import (
+from satmdp.bounds.arithmetic.expressions import value_of
+from satmdp.bounds.evaluation.at_values import value
+from satmdp.bounds.formulas.symbols import (
     BETA,
     DELTA,
     GAP,
@@ -29,9 +29,8 @@ from satmdp.reference import MDP
 from satmdp.reference.model.rationals import to_decimal
 from satmdp.reference.results import ends
 
-from ..claim import Claim
-from ..evidence import Comparison, Finding, undecided
-from ..prover import (
+from ..checks.evidence import Comparison, Finding, undecided
+from ..checks.prover import (
     Argument,
     Step,
     identical,
@@ -40,9 +39,10 @@ from ..prover import (
     same_product,
     unbounded,
 )
-from ..stored import stored
-from .common import SIDE
+from .claim import Claim
 from .sat_rl import derivation, follows, splits_at
+from .support.counterexamples import stored
+from .support.model_facts import SIDE
 
 _EIGHTH = sympy.Rational(1, 8)
 _PRINTED_LENGTH = SIDE["episode-length"] * MAX_GAP

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from satmdp.bounds import intervals
+from satmdp.bounds.arithmetic import intervals
 from satmdp.reference import MDP, Enclosure
 from satmdp.reference.display.result import any_digits
 from satmdp.reference.formats.json_model import to_document

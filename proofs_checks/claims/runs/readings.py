@@ -11,9 +11,11 @@ import sympy
 from sympy import log
 
 from satmdp import reference as exact
-from satmdp.bounds.arithmetic import value_of
-from satmdp.bounds.evaluation import value, with_definitions
-from satmdp.bounds.symbols import T
+from satmdp.bounds.arithmetic.expressions import value_of
+from satmdp.bounds.evaluation.at_values import value, with_definitions
+from satmdp.bounds.formulas.symbols import T
+from satmdp.proofs_checks.checks.evidence import Comparison, Finding
+from satmdp.proofs_checks.checks.prover import Argument, Step, identical, nonnegative, unbounded
 from satmdp.reference import MDP
 from satmdp.reference.learners import UCRL2, Episode, SatRL, SatUCRL
 from satmdp.reference.learners.algorithms.optimistic_iteration import Estimates, Floats
@@ -21,11 +23,9 @@ from satmdp.reference.learners.algorithms.planning import Plan
 from satmdp.reference.learners.simulation.regret import Tariff
 from satmdp.reference.results import Policy, ends
 
-from ..evidence import Comparison, Finding
-from ..prover import Argument, Step, identical, nonnegative, unbounded
-from ..stored import stored
-from .common import SIDE, evaluations, has_one_class
-from .playing import Move, actions_of, certain, chance, episodes, walk
+from ..support.counterexamples import stored
+from ..support.model_facts import SIDE, evaluations, has_one_class
+from .recording import Move, actions_of, certain, chance, episodes, walk
 
 _HALF = Fraction(1, 2)
 

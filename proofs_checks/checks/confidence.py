@@ -14,11 +14,11 @@ from math import inf, prod
 
 import sympy
 
-from satmdp.bounds.arithmetic import value_of
+from satmdp.bounds.arithmetic.expressions import value_of
 from satmdp.reference.model.rationals import to_decimal
 from satmdp.reference.results import Extended, between, ends
 
-from ..evidence import Case, Comparison, Depth, Evidence, Finding, Side
+from .evidence import Case, Comparison, Depth, Evidence, Finding, Side
 
 # The chance that an entry is refuted although it is true.
 FALSE_ALARM = Fraction(1, 10**9)

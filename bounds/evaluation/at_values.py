@@ -14,12 +14,12 @@ from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.rationals import Exact, brief, to_json
 from satmdp.reference.results import Enclosure, ends
 
-from .arithmetic import Values, holds, refine, value_of
-from .bound import Bound, Hypothesis, Term
-from .catalogue import find
-from .constants import DEFINITIONS
-from .intervals import Undefined
-from .symbols import MARGIN, NOTATION, T
+from ..arithmetic.expressions import Values, holds, refine, value_of
+from ..arithmetic.intervals import Undefined
+from ..formulas.bound import Bound, Hypothesis, Term
+from ..formulas.catalogue import find
+from ..formulas.constants import DEFINITIONS
+from ..formulas.symbols import MARGIN, NOTATION, T
 
 Value = Fraction | Enclosure
 Settings = Mapping[str, Exact | float | Enclosure]

@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from satmdp.bounds.catalogue import known_id
+from satmdp.bounds.formulas.catalogue import known_id
 from satmdp.reference.model.rationals import whole_number
 from satmdp.reference.parallel import run_tasks
 
-from .claims import CLAIMS
-from .evidence import Depth, Evidence, Verdict
+from ..checks.evidence import Depth, Evidence, Verdict
+from ..claims import CLAIMS
 
 DEFAULT_EXAMPLES = 200
 MAX_EXAMPLES = 10**7

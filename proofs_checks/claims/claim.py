@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from .evidence import Check
+from ..checks.evidence import Check
 
 
 @dataclass(frozen=True)

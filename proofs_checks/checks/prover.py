@@ -10,7 +10,7 @@ from typing import Literal
 
 import sympy
 
-from satmdp.bounds.arithmetic import holds
+from satmdp.bounds.arithmetic.expressions import holds
 
 from .evidence import Depth, Evidence, Finding
 

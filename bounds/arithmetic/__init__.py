@@ -1,0 +1,1 @@
+"""Rigorous arithmetic on sympy expressions."""

@@ -1,0 +1,1 @@
+"""A bound's value, at given numbers or on a model."""

@@ -1,0 +1,1 @@
+"""The ways to decide a claim, and the evidence that they give."""

@@ -1,0 +1,1 @@
+"""Running the claims, and the record of their verdicts."""
