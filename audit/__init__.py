@@ -1,14 +1,14 @@
 """Judging other implementations against the exact answers."""
 
 from .assertions import assert_correct, assert_optimal, assert_value
-from .bound_case import BoundCase
-from .case import Case
-from .case_sets import cases
-from .programs import Program
+from .case_sets.selection import cases
+from .questions.bound_case import BoundCase
+from .questions.case import Case
 from .report import Failure, Report
 from .runner import audit
-from .traces import Breach, TraceReport, audit_trace
-from .vectors import read_vectors
+from .running.programs import Program
+from .traces.auditing import Breach, TraceReport, audit_trace
+from .vectors.file import read_vectors
 
 __all__ = [
     "BoundCase",

@@ -6,15 +6,15 @@ from typing import Any
 from satmdp.reference import MDP
 from satmdp.reference.formats.arrays import Layout
 
-from .answers import Fault, plain
-from .bound_case import AnyCase
-from .case import DEFAULT_TOLERANCE, Case
-from .diagnosis import KINDS
-from .judging import judge
+from .judging.answers import Fault, plain
+from .judging.diagnosis import KINDS
+from .judging.verdict import judge
+from .questions.bound_case import AnyCase
+from .questions.case import DEFAULT_TOLERANCE, Case
+from .questions.scope import Number, read_tolerance
 from .report import Report, describe
 from .runner import attempt, audit, read_timeout
-from .scope import Number, read_tolerance
-from .workers import Implementation, worker_for
+from .running.implementations import Implementation, worker_for
 
 # pytest leaves these frames out, so that a failure points at the user's own line.
 __tracebackhide__ = True

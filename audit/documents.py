@@ -7,9 +7,9 @@ import numpy as np
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.formats.json_model import to_document
 
-from .answers import as_json
-from .bound_case import AnyCase, BoundCase
-from .case import floats, inputs
+from .judging.answers import as_json
+from .questions.bound_case import AnyCase, BoundCase
+from .questions.case import floats, inputs
 
 
 def exact_inputs(case: AnyCase) -> dict[str, Any]:

@@ -14,14 +14,14 @@ from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.model.rationals import brief, to_decimal
 from satmdp.reference.results import Extended
 
-from .answers import as_json, show
-from .bound_case import AnyCase, BoundCase
-from .case import DEFAULT_TIMEOUT, Case, inputs
-from .diagnosis import KINDS
 from .documents import exact_inputs
-from .programs import Program
-from .quantities import QUANTITIES
-from .workers import Implementation, name_of
+from .judging.answers import as_json, show
+from .judging.by_shape import QUANTITIES
+from .judging.diagnosis import KINDS
+from .questions.bound_case import AnyCase, BoundCase
+from .questions.case import DEFAULT_TIMEOUT, Case, inputs
+from .running.implementations import Implementation, name_of
+from .running.programs import Program
 
 FORMAT = "satmdp-audit/1"
 _SHOWN_IDS = 6

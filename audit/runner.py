@@ -14,17 +14,23 @@ from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.results import Extended
 
-from .answers import Fault
-from .bound_case import AnyCase
-from .case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
-from .case_sets import DEFAULT_EXAMPLES, NEWEST_CASE_SET, is_usable, select
-from .diagnosis import diagnose, features, is_close
-from .judging import judge
-from .replies import Worker
+from .case_sets.selection import DEFAULT_EXAMPLES, NEWEST_CASE_SET, is_usable, select
+from .judging.answers import Fault
+from .judging.diagnosis import diagnose, features, is_close
+from .judging.verdict import judge
+from .questions.bound_case import AnyCase
+from .questions.case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
+from .questions.scope import (
+    DEFAULT_MAX_DIAMETER,
+    DEFAULT_MIN_PROBABILITY,
+    Number,
+    Scope,
+    read_scope,
+)
+from .questions.shrinking import shrink, size
 from .report import Failure, Report, pasted_test
-from .scope import DEFAULT_MAX_DIAMETER, DEFAULT_MIN_PROBABILITY, Number, Scope, read_scope
-from .shrinking import shrink, size
-from .workers import Implementation, name_of, worker_for
+from .running.implementations import Implementation, name_of, worker_for
+from .running.worker import Worker
 
 _MAX_TIMEOUT = 10**6
 # Once the audit has failed, these limit the time that further evidence may take.

@@ -80,7 +80,7 @@ def command(
 ) -> None:
     """Judge another implementation, and show its smallest wrong answer."""
     from satmdp.audit import Program, audit
-    from satmdp.audit.quantities import QUANTITIES
+    from satmdp.audit.judging.by_shape import QUANTITIES
 
     of_trace = trace is not None or model is not None
     _refuse_idle_options(context, of_trace)

@@ -37,12 +37,12 @@ def command(
     _: options.Json = False,
 ) -> None:
     """Export the auditor's cases as JSON, with exact answers and certificates."""
-    from satmdp.audit.case import Case, check_layout
-    from satmdp.audit.case_sets import NEWEST_CASE_SET, select
-    from satmdp.audit.quantities import QUANTITIES, find_quantity
-    from satmdp.audit.scope import read_scope
-    from satmdp.audit.vector_schema import SCHEMA
-    from satmdp.audit.vectors import vectors_text
+    from satmdp.audit.case_sets.selection import NEWEST_CASE_SET, select
+    from satmdp.audit.judging.by_shape import QUANTITIES, find_quantity
+    from satmdp.audit.questions.case import Case, check_layout
+    from satmdp.audit.questions.scope import read_scope
+    from satmdp.audit.vectors.file import vectors_text
+    from satmdp.audit.vectors.schema import SCHEMA
 
     check_layout(layout)
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)

@@ -11,9 +11,9 @@ import pytest
 
 from satmdp import MDP, InvalidInput, load
 from satmdp.audit import Case, assert_optimal, assert_value, cases
-from satmdp.audit.diagnosis import KINDS
-from satmdp.audit.quantities import QUANTITIES
-from satmdp.audit.structure import slower_than
+from satmdp.audit.judging.by_shape import QUANTITIES
+from satmdp.audit.judging.diagnosis import KINDS
+from satmdp.audit.questions.chain_shapes import slower_than
 from satmdp.reference import definitions
 
 WIDE = {"assume": "any", "any_rewards": True, "seed": 7, "examples": 60}

@@ -7,7 +7,7 @@ import pytest
 
 import satmdp
 from satmdp.audit import cases, read_vectors
-from satmdp.audit.quantities import QUANTITIES
+from satmdp.audit.judging.by_shape import QUANTITIES
 from satmdp.reference.formats.json_model import from_document
 
 RELEASED = Path(__file__).parent / "released" / "vectors-1.json"

@@ -8,10 +8,10 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 
-from .case import check_layout
+from ..questions.case import check_layout
 from .functions import FunctionWorker
 from .programs import Program, ProgramWorker
-from .replies import Worker
+from .worker import Worker
 
 Implementation = Callable[..., Any] | str | Program
 

@@ -10,12 +10,10 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.rationals import whole_number
 
-from .bound_case import AnyCase, BoundCase
-from .case import DEFAULT_TOLERANCE
-from .curated import curated_cases
-from .generated import random_case
-from .quantities import QUANTITIES
-from .scope import (
+from ..judging.by_shape import QUANTITIES
+from ..questions.bound_case import AnyCase, BoundCase
+from ..questions.case import DEFAULT_TOLERANCE
+from ..questions.scope import (
     DEFAULT_MAX_DIAMETER,
     DEFAULT_MIN_PROBABILITY,
     Number,
@@ -23,6 +21,8 @@ from .scope import (
     is_exact_in_floats,
     read_scope,
 )
+from .curated import curated_cases
+from .random_models import random_case
 
 NEWEST_CASE_SET = 1
 DEFAULT_EXAMPLES = 200
@@ -66,7 +66,7 @@ def select(
         curated = list(filter(scope.admits, curated_cases(quantity, scope)))
         draw = partial(random_case, quantity, scope, seed)
     else:
-        from .formulas import random_formula_case
+        from .random_formulas import random_formula_case
 
         curated, draw = [], partial(random_formula_case, _bound_id(quantity), seed)
     drawn = _distinct(map(draw, range(examples * _DRAWS_FOR_EACH_EXAMPLE)))
@@ -79,7 +79,7 @@ def select(
 def is_usable(case: AnyCase, scope: Scope) -> bool:
     """Whether a drawn or shrunk case is fair."""
     if isinstance(case, BoundCase):
-        from .formulas import is_fair
+        from .random_formulas import is_fair
 
         return is_fair(case)
     return is_exact_in_floats(case) and scope.admits(case)

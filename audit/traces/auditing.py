@@ -19,7 +19,7 @@ from satmdp.reference.model.mdp import read_policy
 from satmdp.reference.model.rationals import brief, to_json
 from satmdp.reference.results import Policy
 
-from .trace_rules import Broken, Referee, Rule
+from .rules import Broken, Referee, Rule
 
 FORMAT = "satmdp-trace-audit/1"
 

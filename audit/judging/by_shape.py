@@ -21,7 +21,7 @@ from . import answers
 from .answers import Fault, Malformed
 
 if TYPE_CHECKING:
-    from .case import Case
+    from ..questions.case import Case
 
 Judge = Callable[["Case", Any, Fraction], Fault | None]
 GAPS = ("gap", "start_state_gap", "min_sigma_gap", "max_sigma_gap")

@@ -16,10 +16,10 @@ from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.mdp import check_model, read_policy
 from satmdp.reference.results import Policy
 
-from .quantities import find_quantity
+from ..judging.by_shape import find_quantity
 
 if TYPE_CHECKING:
-    from .workers import Implementation
+    from ..running.implementations import Implementation
 
 DEFAULT_TOLERANCE = 1e-6
 DEFAULT_TIMEOUT = 10.0
@@ -96,7 +96,7 @@ class Case:
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
         """Run the implementation on this case, and raise AssertionError unless it is right."""
-        from .assertions import assert_case
+        from ..assertions import assert_case
 
         __tracebackhide__ = True
         assert_case(self, implementation, layout, tolerance, timeout)

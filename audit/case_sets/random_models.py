@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from satmdp.reference import MDP, solve
 
-from .case import Case
-from .quantities import find_quantity, policy_gains
-from .scope import Scope
+from ..judging.by_shape import find_quantity, policy_gains
+from ..questions.case import Case
+from ..questions.scope import Scope
 
 T = TypeVar("T")
 

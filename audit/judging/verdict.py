@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
+from ..questions.bound_case import AnyCase, BoundCase, judge_formula
 from .answers import Fault, Malformed
-from .bound_case import AnyCase, BoundCase, judge_formula
-from .quantities import find_quantity
+from .by_shape import find_quantity
 
 
 def judge(case: AnyCase, answer: Any, tolerance: Fraction) -> Fault | None:

@@ -12,12 +12,12 @@ from typing import Any
 from satmdp.reference import MDP
 from satmdp.reference.solvers.graph import communicates
 
+from ..questions.bound_case import AnyCase, BoundCase
+from ..questions.case import Case
+from ..questions.chain_shapes import chain_of, chains, slower_than
+from ..questions.scope import is_exact_in_floats, leaves
 from .answers import Fault
-from .bound_case import AnyCase, BoundCase
-from .case import Case
-from .judging import judge
-from .scope import is_exact_in_floats, leaves
-from .structure import chain_of, chains, slower_than
+from .verdict import judge
 
 KINDS = {
     "exception": "the code raised an error",

@@ -14,12 +14,12 @@ from satmdp.reference import Enclosure, InvalidInput
 from satmdp.reference.model.rationals import to_decimal
 from satmdp.reference.results import ends
 
-from . import answers
-from .answers import Fault
+from ..judging import answers
+from ..judging.answers import Fault
 from .case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
 
 if TYPE_CHECKING:
-    from .workers import Implementation
+    from ..running.implementations import Implementation
 
 
 @dataclass(frozen=True, init=False)
@@ -90,7 +90,7 @@ class BoundCase:
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
         """Run the implementation on this case, and raise AssertionError unless it is right."""
-        from .assertions import assert_case
+        from ..assertions import assert_case
 
         __tracebackhide__ = True
         assert_case(self, implementation, "sas", tolerance, timeout)

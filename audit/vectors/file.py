@@ -15,12 +15,12 @@ from satmdp.reference.model.float_intake import Numeral
 from satmdp.reference.model.rationals import exact
 from satmdp.reference.quantities.optimistic_gain import extended_model
 
-from .answers import as_json, show
-from .case import INPUTS, Case
-from .documents import exact_inputs, float_inputs
-from .judging import judge
-from .quantities import chain
-from .vector_schema import FORMAT, SCHEMA
+from ..documents import exact_inputs, float_inputs
+from ..judging.answers import as_json, show
+from ..judging.by_shape import chain
+from ..judging.verdict import judge
+from ..questions.case import INPUTS, Case
+from .schema import FORMAT, SCHEMA
 
 # The key of `analyze` whose certificate bears on a quantity, where it is not the quantity itself.
 _CERTIFIED_BY = {

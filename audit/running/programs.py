@@ -14,10 +14,10 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 
-from .answers import Fault, plain
-from .bound_case import AnyCase
-from .documents import request
-from .replies import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
+from ..documents import request
+from ..judging.answers import Fault, plain
+from ..questions.bound_case import AnyCase
+from .worker import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
 
 _MAX_REPLY_BYTES = 2**24
 

@@ -15,8 +15,8 @@ from satmdp.bounds.formulas.catalogue import find
 from satmdp.bounds.formulas.constants import DEFINITIONS
 from satmdp.reference.results import ends
 
-from .bound_case import BoundCase
-from .generated import Draws
+from ..questions.bound_case import BoundCase
+from .random_models import Draws
 
 _AT_MOST_ONE = (
     *("gap", "sigma_margin", "min_sigma_gap", "max_sigma_gap"),

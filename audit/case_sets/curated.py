@@ -12,9 +12,9 @@ from typing import Any
 from satmdp.reference import MDP
 from satmdp.reference.model import zoo
 
-from .case import Case
-from .quantities import find_quantity
-from .scope import Scope
+from ..judging.by_shape import find_quantity
+from ..questions.case import Case
+from ..questions.scope import Scope
 
 _HALF = F(1, 2)
 _EVEN = [_HALF, _HALF]

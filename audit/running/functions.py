@@ -19,10 +19,10 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 
-from .answers import Fault, plain
-from .bound_case import AnyCase, BoundCase
-from .case import floats
-from .replies import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
+from ..judging.answers import Fault, plain
+from ..questions.bound_case import AnyCase, BoundCase
+from ..questions.case import floats
+from .worker import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
 
 _IMPORT_SECONDS = 120
 _POSITIONAL = ("P", "R", "sigma", "policy", "radius")

@@ -8,9 +8,9 @@ from typing import Any
 
 from satmdp.reference import MDP
 
+from ..case_sets.random_models import RADII
 from .bound_case import AnyCase, BoundCase
 from .case import Case
-from .generated import RADII
 from .scope import leaves
 
 _Row = Mapping[int, Fraction]
@@ -35,7 +35,7 @@ def shrink(case: AnyCase, fails: Callable[[AnyCase], bool], spent: Callable[[], 
     moves: list[Callable[[Any], Iterator[AnyCase]]]
     moves = [_fewer_states, _fewer_actions, _simpler_rows, _simpler_numbers]
     if isinstance(case, BoundCase):
-        from .formulas import simpler_formulas
+        from ..case_sets.random_formulas import simpler_formulas
 
         moves = [simpler_formulas]
     while True:

@@ -12,9 +12,9 @@ from satmdp.reference.model.rationals import brief
 from satmdp.reference.results import Extended
 from satmdp.reference.solvers.graph import communicates
 
+from ..judging.by_shape import GAPS
 from .case import Case, read_number
-from .quantities import GAPS
-from .structure import chains, slower_than
+from .chain_shapes import chains, slower_than
 
 CLASSES = ("any", "communicating", "unichain", "ergodic", "aperiodic")
 DEFAULT_MIN_PROBABILITY = 1e-6

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from .answers import Fault
-from .bound_case import AnyCase
+from ..judging.answers import Fault
+from ..questions.bound_case import AnyCase
 
 MAX_MESSAGE = 500
 

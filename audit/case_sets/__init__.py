@@ -1,0 +1,1 @@
+"""The versioned sets of cases."""

@@ -1,0 +1,1 @@
+"""Running the audited code in a process of its own."""

@@ -1,0 +1,1 @@
+"""Auditing the trace of a learner's run."""

@@ -1,0 +1,1 @@
+"""Cases and their answers as a file, for any language."""
