@@ -54,8 +54,11 @@ def _packing(file: BinaryIO, path: FilePath, mode: str) -> Iterator[Any]:
     """The file, seen through the compression that its name promises."""
     ending = os.path.splitext(path)[1].lower()
     damage: tuple[type[Exception], ...]
-    if ending == ".gz":
-        stream: Any = gzip.GzipFile("", mode, fileobj=file, mtime=0)
+    if isinstance(file, BufferedReader) and file.peek(1).startswith(b"{"):
+        stream: Any = file  # the first release wrote plain JSON under any name
+        damage = ()
+    elif ending == ".gz":
+        stream = gzip.GzipFile("", mode, fileobj=file, mtime=0)
         damage = (gzip.BadGzipFile, zlib.error, EOFError)
     elif ending == ".xz":
         import lzma  # some builds of Python lack it

@@ -12,7 +12,7 @@ from ..model import zoo
 from ..model.float_intake import Intake
 from ..model.mdp import MDP, check_model
 from . import json_model, npz
-from .files import FilePath, check_name, read_bytes, unpacked_name, write_text
+from .files import FilePath, check_name, read_bytes, reading, unpacked_name, write_text
 from .gym import Termination, from_gymnasium, make_environment
 from .json_text import parse_json
 from .model_checkers import drn, tra
@@ -37,6 +37,7 @@ _ADVICE = {
         "name the .tra file that it belongs to",
     ),
 }
+_OWN_START = b'{\n "format": "satmdp/1"'
 _WITH_LAYOUT = re.compile(r"(.*\.npz(?:\.[gx]z)?):layout=(.*)", re.IGNORECASE)
 
 
@@ -89,6 +90,8 @@ def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
     if not os.path.exists(path):
         raise InvalidInput(f"no such file, and no such model among {', '.join(zoo.MODELS)}")
     ending, intake = _ending(path), Intake(binary_floats=binary_floats)
+    if _is_misnamed_json(path):
+        ending = ".json"
     if ending in _ADVICE:
         raise InvalidInput(f"a {ending} file is not read as a model; {_ADVICE[ending]}")
     if ending == ".tra":
@@ -109,6 +112,14 @@ def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
             f"its name ends in none of {', '.join(_READ)}, so it was read as JSON: {error}"
         ) from None
     return json_model.from_document(document, binary_floats=binary_floats)
+
+
+def _is_misnamed_json(path: str) -> bool:
+    """The first release's `save` wrote JSON under every ending that it did not know."""
+    if not os.path.isfile(path):  # a pipe can be read only once
+        return False
+    with reading(path) as file:
+        return file.read(len(_OWN_START)) == _OWN_START
 
 
 def _ending(path: FilePath) -> str:

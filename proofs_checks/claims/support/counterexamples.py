@@ -5,7 +5,7 @@ from pathlib import Path
 
 from satmdp.reference import MDP, load
 
-FOLDER = Path(__file__).parent / "counterexamples"
+FOLDER = Path(__file__).parents[2] / "counterexamples"
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,10 @@ def test_damage_and_size(ending, codec, tmp_path, monkeypatch):
     path.write_bytes(codec.compress(b" " * 10**6)[:-9])
     with pytest.raises(InvalidInput, match="unpacked, the file is larger"):
         satmdp.load(path)
+
+
+@pytest.mark.parametrize("name", ["m.json.{}", "m.csv.{}", "m.zip"])
+def test_plain_json_that_the_first_release_saved_under_such_a_name(name, ending, codec, tmp_path):
+    released = Path(__file__).parents[1] / "released" / "machine.model-1.json"
+    (path := tmp_path / name.format(ending)).write_bytes(released.read_bytes())
+    assert satmdp.load(path) == satmdp.load(released)
