@@ -1,4 +1,4 @@
-"""satmdp: the exact oracle for average-reward reinforcement learning in finite MDPs."""
+"""satmdp: the exact oracle for reinforcement learning in finite MDPs."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,21 +6,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from satmdp import audit as audit
     from satmdp import bounds as bounds
+    from satmdp import learners as learners
     from satmdp import proofs_checks as proofs_checks
+    from satmdp.learners import simulate as simulate
     from satmdp.reference import *  # noqa: F403
+
+    __version__: str
 else:
     # Everything is imported on first use: sympy and Hypothesis are slow to load, and the command
     # must be running before any slow import, to take Ctrl-C cleanly.
-    _PACKAGES = ("audit", "bounds", "proofs_checks", "reference")
+    _MODULES = ("audit", "bounds", "learners", "proofs_checks", "reference")
+    _NOT_IN_REFERENCE = {"simulate": "learners"}
 
     def __getattr__(name):
-        if name in _PACKAGES:
+        if name in _MODULES:
             return import_module(f"satmdp.{name}")
-        reference = import_module("satmdp.reference")
-        if name != "__all__" and name not in reference.__all__:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("satmdp")
+        if name == "__all__":
+            return [*__getattr__("reference").__all__, *_NOT_IN_REFERENCE]
+        if name not in __getattr__("__all__"):
             raise AttributeError(f"module 'satmdp' has no attribute {name!r}")
-        globals()[name] = getattr(reference, name)
+        globals()[name] = getattr(__getattr__(_NOT_IN_REFERENCE.get(name, "reference")), name)
         return globals()[name]
 
     def __dir__():
-        return sorted({*globals(), *__getattr__("__all__"), *_PACKAGES})
+        return sorted({*globals(), *__getattr__("__all__"), *_MODULES, "__version__"})

@@ -4,24 +4,23 @@ import math
 from typing import Any
 
 from satmdp.reference import MDP
-from satmdp.reference.formats.arrays import Layout
-
-from .judging.answers import Fault, plain
-from .judging.diagnosis import KINDS
-from .judging.verdict import judge
-from .questions.bound_case import AnyCase
-from .questions.case import DEFAULT_TOLERANCE, Case
-from .questions.scope import Number, read_tolerance
-from .report import Report, describe
-from .runner import attempt, audit, read_timeout
-from .running.implementations import Implementation, worker_for
+from .judging.answers import plain
+from .questions.case import Case
+from .questions.scope import DEFAULT_TOLERANCE, Number, read_tolerance
+from .report import Report
+from .runner import audit
+from .running.implementations import Implementation
 
 # pytest leaves these frames out, so that a failure points at the user's own line.
 __tracebackhide__ = True
 
 
 def assert_correct(implementation: Implementation, quantity: str, **options: Any) -> Report:
-    """Assert that an audit passes. The options are those of `audit`."""
+    """Assert that an audit passes. The options are those of `audit`.
+
+    >>> assert_correct(lambda P, R: len(P), "states", examples=0).passed
+    True
+    """
     report = audit(implementation, quantity, **options)
     if not report.passed:
         raise AssertionError(str(report))
@@ -33,35 +32,21 @@ def assert_value(
     quantity: str,
     claimed: object,
     *,
-    sigma: object = None,
-    policy: object = None,
-    radius: object = None,
     tolerance: Number = DEFAULT_TOLERANCE,
+    **inputs: Any,
 ) -> None:
-    """Assert that `claimed` is the quantity's value on the model, or None if it is undefined."""
-    case = Case(quantity, model, sigma=sigma, policy=policy, radius=radius)
+    """Assert that `claimed` is the quantity's value on the model, or None if it is undefined.
+
+    >>> assert_value(load("riverswim"), "min_sigma_gap", 0.245, sigma="1/4")
+    """
+    case = Case(quantity, model, **inputs)
     answer = plain(claimed, digits=math.inf)
-    _assert_no(judge(case, answer, read_tolerance(tolerance)), case, answer)
+    case.assert_no(case.judge(answer, read_tolerance(tolerance)), answer)
 
 
 def assert_optimal(model: MDP, policy: object, *, tolerance: Number = DEFAULT_TOLERANCE) -> None:
-    """Assert that the policy loses at most the tolerance in gain, from every state."""
+    """Assert that the policy loses at most the tolerance in gain, from every state.
+
+    >>> assert_optimal(load("riverswim"), ["right"] * 6)
+    """
     assert_value(model, "optimal_policy", policy, tolerance=tolerance)
-
-
-def assert_case(
-    case: AnyCase, implementation: Implementation, layout: Layout, tolerance: Number, timeout: float
-) -> None:
-    """`Case.check`."""
-    with worker_for(implementation, layout) as worker:
-        found = attempt(worker, case, read_tolerance(tolerance), read_timeout(timeout))
-    if found:
-        _assert_no(found.fault, case, found.answer)
-
-
-def _assert_no(fault: Fault | None, case: AnyCase, answer: Any) -> None:
-    if fault:
-        lines = [f"{case.quantity} is wrong", *describe(case, answer, fault.message)]
-        if case.catches in KINDS:
-            lines.append(f"  the case catches {case.catches}: {KINDS[case.catches]}")
-        raise AssertionError("\n".join(lines))

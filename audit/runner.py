@@ -1,54 +1,31 @@
 """The audit: run every case, and shrink one failure of each kind."""
 
-import numbers
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from fnmatch import fnmatchcase
 from fractions import Fraction
-from typing import Any
 
 from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
-from satmdp.reference.results import Extended
-
-from .case_sets.selection import DEFAULT_EXAMPLES, NEWEST_CASE_SET, is_usable, select
-from .judging.answers import Fault
-from .judging.diagnosis import diagnose, features, is_close
-from .judging.verdict import judge
-from .questions.bound_case import AnyCase
-from .questions.case import DEFAULT_TIMEOUT, DEFAULT_TOLERANCE, Case
+from .case_sets.selection import DEFAULT_EXAMPLES, NEWEST_CASE_SET, select
+from .findings import HURRIED_SHARE, Finding, attempt, by_kind
+from .questions.question import Question
 from .questions.scope import (
     DEFAULT_MAX_DIAMETER,
     DEFAULT_MIN_PROBABILITY,
+    DEFAULT_TOLERANCE,
     Number,
-    Scope,
     read_scope,
 )
-from .questions.shrinking import shrink, size
 from .report import Failure, Report, pasted_test
 from .running.implementations import Implementation, name_of, worker_for
-from .running.worker import Worker
+from .running.worker import DEFAULT_TIMEOUT, Worker, read_timeout
 
-_MAX_TIMEOUT = 10**6
 # Once the audit has failed, these limit the time that further evidence may take.
-_HURRIED_SHARE = 1 / 40
 _LOST_SECONDS = 10.0
 _SLOW_JUDGING_SECONDS = 0.05
-_SHRINKING_SECONDS = 3.0
-_TINY_STATES = 3
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A case that went wrong, and how long the call took."""
-
-    case: AnyCase
-    answer: Any
-    fault: Fault
-    seconds: float
 
 
 def audit(
@@ -71,6 +48,10 @@ def audit(
     """Judge a function, a "module:function" or a Program on one quantity.
 
     docs/auditing.md describes the options. `progress` is told what is being worked on.
+
+    >>> report = audit(lambda P, R: R.max(), "optimal_gain", examples=0)
+    >>> report.passed, report.failures[0].model.num_states
+    (False, 2)
     """
     show = progress or (lambda _: None)
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)
@@ -90,7 +71,7 @@ def audit(
                 case_ids=tuple(case.id for case in chosen if case.id in ids),
                 test=pasted_test(smallest.case, implementation, layout, scope.tolerance, timeout),
             )
-            for kind, smallest, ids in _by_kind(worker, unexpected, scope, timeout, show)
+            for kind, smallest, ids in by_kind(worker, unexpected, scope, timeout, show)
         ]
     not_passed = {*skipped, *(finding.case.id for finding in findings)}
     return Report(
@@ -108,23 +89,6 @@ def audit(
     )
 
 
-def attempt(worker: Worker, case: AnyCase, tolerance: Fraction, timeout: float) -> Finding | None:
-    """Run one case and judge the reply."""
-    started = time.monotonic()
-    reply = worker.ask(case, timeout)
-    seconds = time.monotonic() - started
-    fault = reply.fault or judge(case, reply.answer, tolerance)
-    return Finding(case, reply.answer, fault, seconds) if fault else None
-
-
-def read_timeout(timeout: object) -> float:
-    if not isinstance(timeout, numbers.Real) or not 0 < float(timeout) <= _MAX_TIMEOUT:
-        raise InvalidInput(
-            f"timeout must be above 0 and at most {_MAX_TIMEOUT:,} seconds, not {quoted(timeout)}"
-        )
-    return float(timeout)
-
-
 def _matching(patterns: Iterable[str], ids: Sequence[str]) -> set[str]:
     matched = set()
     listed = isinstance(patterns, Iterable) and not isinstance(patterns, str)
@@ -138,7 +102,7 @@ def _matching(patterns: Iterable[str], ids: Sequence[str]) -> set[str]:
 
 def _run(
     worker: Worker,
-    chosen: Sequence[AnyCase],
+    chosen: Sequence[Question],
     excused: set[str],
     tolerance: Fraction,
     timeout: float,
@@ -150,7 +114,7 @@ def _run(
     costly: set[tuple[int, ...]] = set()  # the shapes (S, A) on which time was lost
     for number, case in enumerate(chosen, 1):
         show(f"case {number} of {len(chosen)}")
-        shape = size(case)[:2]
+        shape = case.size()[:2]
         if lost > _LOST_SECONDS and shape >= min(costly):
             skipped.append(case.id)
             continue
@@ -168,7 +132,7 @@ def _run(
             slowest = max(slowest, seconds)
         if case.id not in excused:
             if kind == "hang":
-                limit = max(timeout * _HURRIED_SHARE, min(2 * slowest, timeout / 5))
+                limit = max(timeout * HURRIED_SHARE, min(2 * slowest, timeout / 5))
             elif kind in ("crash", "protocol"):
                 lost += seconds
                 costly.add(shape)
@@ -176,89 +140,3 @@ def _run(
                 lost += seconds - finding.seconds
                 costly.add(shape)
     return findings, skipped
-
-
-def _by_kind(
-    worker: Worker,
-    findings: Sequence[Finding],
-    scope: Scope,
-    timeout: float,
-    show: Callable[[str], None],
-) -> list[tuple[str, Finding, set[str]]]:
-    """For each kind of fault, its smallest finding and the ids of its cases, smallest first."""
-    alike = defaultdict(list)
-    for finding in findings:
-        wrong_value = finding.fault.kind == "value"
-        marks = [*features(finding.case)[:1], _is_close(finding)] if wrong_value else []
-        alike[_symptom(finding), *marks].append(finding)
-    smallest: dict[tuple[str, str], Finding] = {}
-    ids: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for group in alike.values():
-        first = min(group, key=lambda finding: size(finding.case))
-        show(f"shrinking {first.case.id}")
-        kind, found = _minimised(worker, first, scope, timeout)
-        key = kind, _symptom(found)
-        smallest[key] = min(smallest.get(key, found), found, key=lambda f: size(f.case))
-        ids[key] |= {finding.case.id for finding in group}
-    sizes = {key: size(found.case) for key, found in smallest.items()}
-    # Code that is wrong on a plain case fails the special ones too, so their kinds mislead.
-    order = sorted(smallest, key=lambda key: (sizes[key][:2], key[0] != "formula", sizes[key]))
-    # Beside a tiny wrong value, a larger one is mostly the same fault, on which shrinking stuck.
-    wrong = [key for key in order if key[1] == "value"]
-    stuck = [key for key in wrong if sizes[key][0] > _TINY_STATES]
-    if ("formula", "value") in smallest:
-        stuck.append(("row-sum", "value"))  # a case in decimals never shrinks
-    shown = [key for key in order if key not in stuck or key == wrong[0]]
-    return [(key[0], smallest[key], ids[key]) for key in shown]
-
-
-def _is_close(finding: Finding) -> bool:
-    return finding.fault.kind == "value" and is_close(finding.case, finding.answer)
-
-
-def _severity(finding: Finding) -> Extended:
-    """The error in a model's quantity, up to the size at which it is plain to see."""
-    error = finding.fault.error if isinstance(finding.case, Case) else None
-    return Fraction(1, 4) if error is None or error > Fraction(1, 4) else error
-
-
-def _symptom(finding: Finding) -> str:
-    """What shrinking must preserve: the kind of fault, and a Python exception's type."""
-    name = finding.fault.message.partition(":")[0]
-    named = finding.fault.kind == "exception" and name.replace(".", "").isidentifier()
-    return name if named else finding.fault.kind
-
-
-def _minimised(worker: Worker, first: Finding, scope: Scope, timeout: float) -> tuple[str, Finding]:
-    """The kind of fault, and a small finding that a new process repeats in full time."""
-    hung = first.fault.kind == "hang"
-    limit = min(timeout, max(timeout * _HURRIED_SHARE, 0 if hung else 4 * first.seconds))
-    deadline = time.monotonic() + max(_SHRINKING_SECONDS, 0 if hung else 20 * first.seconds)
-
-    latest = reshaped = first
-
-    def repeats(case: AnyCase, seconds: float) -> Finding | None:
-        found = attempt(worker, case, scope.tolerance, seconds)
-        return found if found and _symptom(found) == _symptom(first) else None
-
-    def fails(case: AnyCase) -> bool:
-        # Shrinking must not slip into another fault, or turn a gross error into a slight one.
-        nonlocal latest, reshaped
-        same_shape = size(case)[:2] == size(latest.case)[:2]
-        if same_shape and not set(features(case)) <= set(features(latest.case)):
-            return False
-        found = is_usable(case, scope) and repeats(case, limit)
-        if not found or (same_shape and 2 * _severity(found) < _severity(reshaped)):
-            return False
-        latest, reshaped = found, reshaped if same_shape else found
-        return True
-
-    small = shrink(first.case, fails, lambda: time.monotonic() > deadline)
-    if hung and size(small)[:2] == size(first.case)[:2]:
-        small = first.case  # not worth a second wait
-    for case in dict.fromkeys([small, first.case]):
-        worker.close()
-        found = first if hung and case is first.case else repeats(case, timeout)
-        if found:
-            return diagnose(case, found.answer, found.fault, scope.tolerance), found
-    return "unrepeatable", first

@@ -1,6 +1,7 @@
 """Every bound of the paper in sympy, evaluated rigorously. See docs/bounds.md."""
 
-from .evaluation.at_values import BoundValue, evaluate
+from .evaluation.at_values import evaluate
+from .evaluation.bound_value import BoundValue
 from .evaluation.of_a_model import on_model
 from .formulas.bound import Bound
 from .formulas.catalogue import BOUNDS

@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from satmdp.reference.errors import BudgetExceeded, SatmdpError
-
 from . import commands
 from .output import note
 from .status import BAD_INPUT, INCONCLUSIVE

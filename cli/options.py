@@ -12,7 +12,6 @@ from satmdp.reference.errors import located, quoted
 from satmdp.reference.formats.files import Identity, check_name, identity, recording_reads
 from satmdp.reference.formats.gym import Termination as TerminationName
 from satmdp.reference.model.rationals import parse
-
 from .output import note
 
 MODEL_HELP = "A file, a zoo name such as riverswim:states=50, or gym:FrozenLake-v1."

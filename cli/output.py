@@ -1,29 +1,18 @@
 """Printing. Results go to standard output; progress and notes go to standard error."""
 
 import json
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import NoReturn
 
 import typer
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
 
-from satmdp.reference.model.rationals import to_decimal, to_text
-from satmdp.reference.results import Enclosure, Extended
-
+from satmdp.reference.display.blocks import Block, as_text, printable
 from .status import INCONCLUSIVE
-
-_SHORT_FRACTION = 10**12
-
-
-def printable(text: str) -> str:
-    """The text with control characters escaped, so that a name cannot steer the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def note(text: str) -> None:
@@ -36,36 +25,14 @@ def stop_inconclusive() -> NoReturn:
     raise typer.Exit(INCONCLUSIVE)
 
 
+def show(blocks: Iterable[Block], name: str | None = None) -> None:
+    """Print lines and tables, after the name of what they are about."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
+    print(("" if name is None else f"{printable(name)}: ") + as_text(blocks, width))
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=1))
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A plain table. Cells are text, never markup, and are wrapped, never cut."""
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for header in headers:
-        table.add_column(Text(header), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 120)
-    with console.capture() as capture:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
-
-
-def decimal(value: Extended | Enclosure | int) -> str:
-    """Six digits. The ends of an enclosure are rounded outward."""
-    if isinstance(value, Enclosure):
-        lower = to_decimal(value.lower, rounding=ROUND_FLOOR)
-        return f"[{lower}, {to_decimal(value.upper, rounding=ROUND_CEILING)}]"
-    return to_decimal(value)
-
-
-def short_fraction(value: Extended | int) -> str:
-    """The exact value where it is short enough to read, and otherwise nothing."""
-    if isinstance(value, float) or max(abs(value.numerator), value.denominator) < _SHORT_FRACTION:
-        return to_text(value)
-    return ""
 
 
 @contextmanager

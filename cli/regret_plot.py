@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from satmdp.reference import MDP, InvalidInput, analyze
+from satmdp.reference.display.blocks import printable
+from satmdp.reference.display.digits import to_decimal
 from satmdp.reference.formats.files import replacing
 from satmdp.reference.learners import Curve, Simulation
 from satmdp.reference.learners.protocol import PHASES
 from satmdp.reference.results import ends
-
-from . import output
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,9 +53,9 @@ def draw(path: str, name: str, mdp: MDP, results: Sequence[Simulation]) -> None:
         satisficing, classic, split = figure.subplots(1, 3, width_ratios=[5, 5, 3.4])
         _curves(satisficing, "σ-regret", results, [r.sigma_regret for r in results])
         _phases(split, results)
-        level = f", σ = {output.decimal(first.sigma)}"
+        level = f", σ = {to_decimal(first.sigma)}"
     _curves(classic, "regret against ρ*", results, [r.regret for r in results])
-    footnote = "Bands: ± two standard errors." * (len(first.runs) > 1)
+    footnote = "Bands: ± two standard errors." if len(first.runs) > 1 else ""
     if any(result.learner == "ucrl2" for result in results):
         footnote += f" {_ucrl2_bound(classic, mdp, first.horizon)}"
     if any(result.learner != "ucrl2" for result in results):
@@ -65,7 +65,7 @@ def draw(path: str, name: str, mdp: MDP, results: Sequence[Simulation]) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     runs = " and ".join(dict.fromkeys(f"{len(result.runs):,}" for result in results))
     figure.suptitle(
-        f"{output.printable(name)[-60:]}: ρ* = {output.decimal(first.optimal_gain)}{level}, "
+        f"{printable(name)[-60:]}: ρ* = {to_decimal(first.optimal_gain)}{level}, "
         + ("one run" if runs == "1" else f"mean of {runs} runs"),
         parse_math=False,
     )

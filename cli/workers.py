@@ -14,7 +14,6 @@ import typer
 
 from satmdp.reference.errors import InvalidInput, SatmdpError, quoted
 from satmdp.reference.model.rationals import whole_number
-
 from .output import note
 
 MAX_JOBS = 256

@@ -13,8 +13,7 @@ from typing import Any
 
 from satmdp.reference import MDP
 from satmdp.reference.formats.files import write_text
-
-from .checks import describe
+from .checks.evidence import short_ratio
 from .claims import CLAIMS, SECTIONS
 from .claims.support.counterexamples import file_of
 from .ledger.verdicts import RECORD, ClaimResult, check, recorded, repair_of
@@ -51,8 +50,8 @@ def entry(result: ClaimResult) -> dict[str, Any]:
         "verdict": result.verdict,
         "proof": result.proof,
         "reason": result.reason,
-        "ratio": describe.ratio(result.slack),
-        "counterexample": describe.lines(example) if example else [],
+        "ratio": short_ratio(result.slack),
+        "counterexample": str(example).splitlines() if example else [],
         "files": [path.name for path in map(file_of, models) if path],
         "steps": list(result.steps),
         "trusts": result.trusts,

@@ -7,6 +7,7 @@ mean different things in different processes.
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ from satmdp.reference.errors import located, quoted
 from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.mdp import check_model, require_unit_rewards
 from satmdp.reference.model.rationals import Exact, whole_number
+from satmdp.reference.quantities.model_classes import NAMES, plain_name
 from satmdp.reference.results import Policy
 from satmdp.reference.solvers.graph import unreachable_pair
 
@@ -32,15 +34,18 @@ _MAX_SIZE = 50
 def models(
     kind: str = "communicating", *, min_states: int = 1, max_states: int = 4, max_actions: int = 3
 ) -> st.SearchStrategy[MDP]:
-    """Models of one kind. docs/checking.md says what each kind guarantees."""
-    if kind not in KINDS:
-        raise InvalidInput(f"no kind of model {quoted(kind)}; choose from {', '.join(KINDS)}")
+    """Models of one kind. docs/checking.md says what each kind guarantees.
+
+    >>> from hypothesis import find
+    >>> find(models("periodic"), lambda mdp: True).num_states
+    2
+    """
     whole_number(min_states, "min_states", least=1, most=_MAX_SIZE)
     whole_number(max_states, "max_states", least=min_states, most=_MAX_SIZE)
     whole_number(max_actions, "max_actions", least=1, most=_MAX_SIZE)
     options = [
         _model(build, max(min_states, states), max_states, actions, max_actions)
-        for build, states, actions in KINDS[kind]
+        for build, states, actions in _builders(kind)
         if states <= max_states and actions <= max_actions
     ]
     if not options:
@@ -49,11 +54,16 @@ def models(
 
 
 def least_states(kind: str) -> int:
-    return min(states for _, states, _ in KINDS[kind])
+    return min(states for _, states, _ in _builders(kind))
 
 
 def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
-    """The model's deterministic stationary policies."""
+    """The model's deterministic stationary policies.
+
+    >>> from hypothesis import find
+    >>> find(policies(load("trap")), any)
+    (0, 1)
+    """
     check_model(mdp)
     return st.tuples(*(st.integers(0, len(rows) - 1) for rows in mdp.transitions))
 
@@ -61,7 +71,13 @@ def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
 def approximations(
     mdp: MDP, epsilon: Exact | float, *, new_transitions: bool = True
 ) -> st.SearchStrategy[MDP]:
-    """ε-approximations of the model. They may lose transitions and, if allowed, gain some."""
+    """ε-approximations of the model. They may lose transitions and, if allowed, gain some.
+
+    >>> from hypothesis import find
+    >>> near = find(approximations(load("leak"), "1/10"), lambda mdp: mdp != load("leak"))
+    >>> 0 < approximation_distance(load("leak"), near) < 0.1
+    True
+    """
     check_model(mdp)
     require_unit_rewards(mdp)
     with located("epsilon"):
@@ -71,7 +87,12 @@ def approximations(
 
 
 def empirical_models(mdp: MDP, *, max_samples: int = 6) -> st.SearchStrategy[MDP]:
-    """The estimates that a few samples of every pair can give, with Bernoulli rewards."""
+    """The estimates that a few samples of every pair can give, with Bernoulli rewards.
+
+    >>> from hypothesis import find
+    >>> find(empirical_models(load("cycle")), lambda mdp: True) == load("cycle")
+    True
+    """
     check_model(mdp)
     require_unit_rewards(mdp)
     return _empirical(mdp, whole_number(max_samples, "max_samples", least=1, most=99))
@@ -139,12 +160,21 @@ def _unichain(draw: st.DrawFn, states: int, actions: int) -> MDP:
     return _paid(draw, weights)
 
 
-def _ergodic(draw: st.DrawFn, states: int, actions: int) -> MDP:
+def _weakly_communicating(draw: st.DrawFn, states: int, actions: int) -> MDP:
+    """A communicating core, and further states whose every action can lead to a lower one."""
+    weights = _connected(draw, _table(draw, draw(st.integers(1, states - 1)), actions))
+    for state in range(len(weights), states):
+        lower = st.integers(0, state - 1)
+        weights.append([_row(draw, range(states)) | {draw(lower): 1} for _ in range(actions)])
+    return _paid(draw, weights)
+
+
+def _irreducible(draw: st.DrawFn, states: int, actions: int, aperiodic: bool = False) -> MDP:
     weights = _table(draw, states, actions)
     for state, rows in enumerate(weights):
         for row in rows:
             row.setdefault((state + 1) % states, 1)
-            if state == 0:
+            if aperiodic and state == 0:
                 row.setdefault(0, 1)
     return _paid(draw, weights)
 
@@ -208,7 +238,7 @@ def _tied(draw: st.DrawFn, states: int, actions: int) -> MDP:
             sum(row.values())
         )
         short = action > (state == 0) and draw(st.booleans())
-        return Fraction(2 - short, 4) + potential[state] - later
+        return Fraction(1 if short else 2, 4) + potential[state] - later
 
     return _assemble(weights, [[reward(s, a) for a in range(actions)] for s in range(states)])
 
@@ -222,14 +252,24 @@ _SPECIAL = {
 }
 _COMMUNICATING = [(_communicating, 1, 1), (_communicating, 2, 2), (_uneven, 2, 2)]
 _COMMUNICATING += [builder for builders in _SPECIAL.values() for builder in builders]
-KINDS: dict[str, Sequence[tuple[Callable[[st.DrawFn, int, int], MDP], int, int]]] = {
+_Builders = Sequence[tuple[Callable[[st.DrawFn, int, int], MDP], int, int]]
+_KINDS: dict[str, _Builders] = {
     "any": [(_free, 1, 1), (_free, 2, 1), (_free, 3, 1), (_unichain, 2, 1), *_COMMUNICATING],
     "communicating": _COMMUNICATING,
     "unichain": [(_unichain, 1, 1)],
-    "ergodic": [(_ergodic, 1, 1)],
+    "weakly-communicating": [(_weakly_communicating, 2, 1), (_unichain, 2, 1), *_COMMUNICATING],
+    "irreducible": [(_irreducible, 1, 1)],
+    "irreducible-aperiodic": [(partial(_irreducible, aperiodic=True), 1, 1)],
     "aperiodic": [(_lazy, 1, 1)],
     **_SPECIAL,
 }
+KINDS = (*NAMES, *_SPECIAL)
+
+
+def _builders(kind: str) -> _Builders:
+    if kind not in KINDS:
+        raise InvalidInput(f"no kind of model {quoted(kind)}; choose from {', '.join(KINDS)}")
+    return _KINDS[plain_name(kind, "check")]
 
 
 @st.composite

@@ -4,7 +4,7 @@ from .budget import Budget
 from .certificates.checker import ProvedClaim, verify
 from .certificates.writer import certify
 from .errors import AssumptionError, BudgetExceeded, InvalidCertificate, InvalidInput, SatmdpError
-from .formats.arrays import from_arrays
+from .formats.arrays import from_arrays, to_arrays
 from .formats.gym import from_gymnasium
 from .formats.sources import load, save
 from .model.mdp import MDP
@@ -32,10 +32,12 @@ from .quantities.of_a_policy import (
     sigma_regret,
 )
 from .quantities.settling_time import settling_time
+from .quantities.table import QUANTITIES, compute
 from .results import Enclosure, Evaluation, Solution, Witness
 
 __all__ = [
     "MDP",
+    "QUANTITIES",
     "Analysis",
     "AssumptionError",
     "Budget",
@@ -51,6 +53,7 @@ __all__ = [
     "analyze",
     "approximation_distance",
     "certify",
+    "compute",
     "cover_time",
     "diameter",
     "evaluate",
@@ -72,6 +75,7 @@ __all__ = [
     "sigma_regret",
     "solve",
     "start_state_gap",
+    "to_arrays",
     "unichain_optimal_policy",
     "verify",
     "worst_case_diameter",

@@ -4,16 +4,21 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-NOT_SHIPPED = {"src", "tests", "benchmarks", "examples", "docs", "build"}
+NOT_SHIPPED = {"tests", "benchmarks", "examples", "docs", "build"}
 
 
-def test_every_package_folder_is_listed_and_linked():
+def test_every_package_folder_is_listed():
     tops = [p.parent for p in ROOT.glob("[!.]*/__init__.py") if p.parent.name not in NOT_SHIPPED]
     folders = {file.parent.relative_to(ROOT) for top in tops for file in top.rglob("*.py")}
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == {"satmdp", *(".".join(["satmdp", *path.parts]) for path in folders)}
-    for top in [*tops, ROOT / "__init__.py", ROOT / "py.typed"]:
-        assert (ROOT / "src" / "satmdp" / top.name).resolve() == top.resolve()
+
+
+def test_no_links_and_no_name_from_the_standard_library():
+    folders = [ROOT / name for name in ("audit", "bounds", "cli", "proofs_checks", "reference")]
+    paths = [path for folder in folders for path in folder.rglob("*.py")] + [*ROOT.glob("*")]
+    assert [path for path in paths if path.is_symlink()] == []
+    assert {path.stem for path in paths} & sys.stdlib_module_names <= {"__main__"}
 
 
 def test_import_is_light_and_unmoved_by_the_users_modules(tmp_path):

@@ -11,8 +11,7 @@ from typing import Any
 
 from satmdp.reference import MDP
 from satmdp.reference.model import zoo
-
-from ..judging.by_shape import find_quantity
+from satmdp.reference.quantities.table import find_quantity
 from ..questions.case import Case
 from ..questions.scope import Scope
 
@@ -45,9 +44,10 @@ def curated_cases(quantity: str, scope: Scope) -> Iterator[Case]:
             "sigma": entry.sigma or F(7, 8),
             "policy": entry.policy or [entry.model.num_actions - 1] * entry.model.num_states,
             "radius": entry.radius or F(1, 8),
-            "warm_start": entry.warm_start,
         }
         chosen = {name: given[name] for name in needs}
+        if "radius" in needs:
+            chosen["warm_start"] = entry.warm_start
         yield Case(quantity, entry.model, id=entry.id, catches=entry.catches, **chosen)
 
 

@@ -9,11 +9,11 @@ from fractions import Fraction
 from random import Random
 from typing import Any, TypeVar
 
-from satmdp.reference import MDP, solve
-
-from ..judging.by_shape import find_quantity, policy_gains
+from satmdp.reference import MDP, evaluate, solve
+from satmdp.reference.quantities.table import find_quantity
 from ..questions.case import Case
 from ..questions.scope import Scope
+from ..questions.simpler_problems import LEAST_RADIUS
 
 T = TypeVar("T")
 
@@ -22,8 +22,7 @@ _SHAPES = (
     *((1, 1), (1, 2), (2, 1), (2, 2), (1, 4), (3, 1), (2, 2), (2, 3), (3, 2), (3, 2), (4, 1)),
     *((2, 5), (3, 3), (4, 2), (4, 2), (6, 1), (5, 2), (4, 3), (3, 4), (9, 1), (6, 2)),
 )
-# Positive radii make extended value iteration converge, in about 1/radius sweeps.
-RADII = tuple(Fraction(n, 64) for n in (1, 2, 4, 8, 12, 16, 32, 48, 64, 96, 128, 192))
+_RADII = tuple(n * LEAST_RADIUS for n in (1, 2, 4, 8, 12, 16, 32, 48, 64, 96, 128, 192))
 
 
 class Draws:
@@ -66,7 +65,7 @@ def random_case(quantity: str, scope: Scope, seed: int, index: int) -> Case:
     if "sigma" in needs:
         given["sigma"] = _sigma(draws, scope, mdp, policy)
     if "radius" in needs:
-        choices = RADII[: draws.pick((3, 7, len(RADII)))]
+        choices = _RADII[: draws.pick((3, 7, len(_RADII)))]
         given["radius"] = [[draws.pick(choices) for _ in range(actions)] for _ in range(states)]
         given["warm_start"] = [draws.unit(2) * 4 for _ in range(states)]
         if draws.one_in(2):
@@ -86,13 +85,15 @@ def _rows(draws: Draws, scope: Scope, states: int, actions: int) -> list[list[di
     for place, state in enumerate(ring):
         onward = ring[(place + 1) % states]
         for action, support in enumerate(supports[state]):
-            if "ergodic" in scope.assume or ("unichain" in scope.assume and place < states - 1):
+            if "irreducible" in scope.properties or (
+                "unichain" in scope.properties and place < states - 1
+            ):
                 support.add(onward)
-            if "aperiodic" in scope.assume and draws.one_in(3):
+            if "aperiodic" in scope.properties and draws.one_in(3):
                 support.add(state)
-            if action == 0 and ("communicating" in scope.assume or draws.one_in(2)):
+            if action == 0 and ("communicating" in scope.properties or draws.one_in(2)):
                 supports[state][draws.below(actions)].add(onward)
-    if "any" in scope.assume and states > 2 and draws.one_in(2):
+    if "any" in scope.properties and states > 2 and draws.one_in(2):
         # Two closed sets, which the other states may be able to choose between.
         for closed in (ring[:1], ring[1 : 2 + draws.below(2)]):
             for state in closed:
@@ -137,7 +138,7 @@ def _with_near_tie(draws: Draws, scope: Scope, mdp: MDP) -> MDP:
     action = (rival + 1 + draws.below(mdp.num_actions - 1)) % mdp.num_actions
     rows, rewards = [list(rows) for rows in mdp.transitions], [list(rs) for rs in mdp.rewards]
     # An action that stays put is tied exactly when it pays the gain.
-    if draws.one_in(2) and not {"unichain", "ergodic"}.intersection(scope.assume):
+    if draws.one_in(2) and not {"unichain", "irreducible"}.intersection(scope.properties):
         replacement: Any = {state: 1}
         level = solve(mdp).gain[state]
     else:
@@ -151,8 +152,7 @@ def _with_near_tie(draws: Draws, scope: Scope, mdp: MDP) -> MDP:
 def _sigma(draws: Draws, scope: Scope, mdp: MDP, policy: Sequence[int]) -> Fraction:
     if draws.one_in(2):
         return draws.unit(draws.pick((3, 10)))
-    table = [[Fraction(a == chosen) for a in range(mdp.num_actions)] for chosen in policy]
-    level = _near(draws, scope, policy_gains(mdp, table)[0])
+    level = _near(draws, scope, evaluate(mdp, policy).gain[0])
     return level if scope.any_rewards else min(max(level, Fraction(0)), Fraction(1))
 
 

@@ -9,16 +9,14 @@ from typing import Any
 from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.rationals import whole_number
-
-from ..judging.by_shape import QUANTITIES
-from ..questions.bound_case import AnyCase, BoundCase
-from ..questions.case import DEFAULT_TOLERANCE
+from satmdp.reference.quantities.table import QUANTITIES
+from ..questions.question import Question
 from ..questions.scope import (
     DEFAULT_MAX_DIAMETER,
     DEFAULT_MIN_PROBABILITY,
+    DEFAULT_TOLERANCE,
     Number,
     Scope,
-    is_exact_in_floats,
     read_scope,
 )
 from .curated import curated_cases
@@ -46,6 +44,9 @@ def cases(
     """The cases that `audit` runs with these options, for `pytest.mark.parametrize`.
 
     Each is a Case, or a BoundCase if the quantity is the id of a bound.
+
+    >>> [case.id for case in cases("optimal_gain", case_set=1)[:3]]
+    ['one-state', 'no-reward', 'bandit']
     """
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)
     return select(quantity, scope, examples, seed, case_set)
@@ -53,7 +54,7 @@ def cases(
 
 def select(
     quantity: str, scope: Scope, examples: int, seed: int, case_set: int
-) -> tuple[AnyCase, ...]:
+) -> tuple[Question, ...]:
     """The curated cases that are in scope, and up to `examples` distinct random ones."""
     examples = whole_number(examples, "examples", most=MAX_EXAMPLES)
     seed = whole_number(seed, "seed", most=2**64)
@@ -61,7 +62,7 @@ def select(
         raise InvalidInput(
             f"this release has case sets up to {NEWEST_CASE_SET}; upgrade satmdp for a newer one"
         )
-    draw: Callable[[int], AnyCase]
+    draw: Callable[[int], Question]
     if isinstance(quantity, str) and quantity in QUANTITIES:
         curated = list(filter(scope.admits, curated_cases(quantity, scope)))
         draw = partial(random_case, quantity, scope, seed)
@@ -70,19 +71,10 @@ def select(
 
         curated, draw = [], partial(random_formula_case, _bound_id(quantity), seed)
     drawn = _distinct(map(draw, range(examples * _DRAWS_FOR_EACH_EXAMPLE)))
-    chosen = (*curated, *islice((case for case in drawn if is_usable(case, scope)), examples))
+    chosen = (*curated, *islice((case for case in drawn if case.is_fair(scope)), examples))
     if not chosen:
         raise InvalidInput(f"no case for {quantity} fits these options; loosen one")
     return chosen
-
-
-def is_usable(case: AnyCase, scope: Scope) -> bool:
-    """Whether a drawn or shrunk case is fair."""
-    if isinstance(case, BoundCase):
-        from .random_formulas import is_fair
-
-        return is_fair(case)
-    return is_exact_in_floats(case) and scope.admits(case)
 
 
 def _bound_id(quantity: str) -> str:
@@ -97,10 +89,10 @@ def _bound_id(quantity: str) -> str:
         ) from None
 
 
-def _distinct(drawn: Iterable[AnyCase]) -> Iterator[AnyCase]:
+def _distinct(drawn: Iterable[Question]) -> Iterator[Question]:
     seen = set()
     for case in drawn:
-        key = replace(case, id="")
+        key = replace(case, id="")  # type: ignore[type-var]
         if key not in seen:
             seen.add(key)
             yield case

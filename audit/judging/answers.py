@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import Any
 
 from satmdp.reference import MDP, Enclosure, InvalidInput
+from satmdp.reference.display.digits import brief, to_decimal
 from satmdp.reference.errors import quoted
 from satmdp.reference.limits import MAX_DIGITS
 from satmdp.reference.model.float_intake import ROW_TOLERANCE
-from satmdp.reference.model.rationals import brief, parse, to_decimal, to_json, to_text
+from satmdp.reference.model.rationals import parse
 from satmdp.reference.results import Extended
 
 _SHOWN_ENTRIES = 16
@@ -129,17 +130,6 @@ def show(value: Any) -> str:
         text, rounded = brief(value), to_decimal(value, digits=12)
         return f"about {rounded}" if text.startswith("about") else f"{text} ({rounded})"
     return brief(value) if isinstance(value, Fraction) else quoted(value)
-
-
-def as_json(value: Any) -> Any:
-    """An exact value or an answer as JSON data: rationals and non-finite floats are strings."""
-    if isinstance(value, list | tuple):
-        return [as_json(entry) for entry in value]
-    if isinstance(value, Fraction | Enclosure):
-        return to_json(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    return to_text(value) if isinstance(value, int) and abs(value) > 2**53 else value
 
 
 def _describe(answer: Any) -> str:

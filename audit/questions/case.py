@@ -1,163 +1,96 @@
-"""One question for an implementation, with its exact answer."""
+"""One question about a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from satmdp.reference import MDP, InvalidInput
-from satmdp.reference.display.result import any_digits
-from satmdp.reference.errors import located, quoted
+from satmdp.reference import to_arrays
+from satmdp.reference.display.result import to_json
 from satmdp.reference.formats.arrays import Layout
-from satmdp.reference.model.float_intake import Intake
-from satmdp.reference.model.mdp import check_model, read_policy
-from satmdp.reference.results import Policy
+from satmdp.reference.model.mdp import pairs_in_words
+from satmdp.reference.quantities.quantity import Shape
+from ..judging.answers import Fault, show
+from ..running.worker import Call
+from . import diagnosis
+from .problem import Problem, leaves
+from .question import Question
+from .scope import Scope
+from .simpler_problems import MOVES
 
-from ..judging.by_shape import find_quantity
-
-if TYPE_CHECKING:
-    from ..running.implementations import Implementation
-
-DEFAULT_TOLERANCE = 1e-6
-DEFAULT_TIMEOUT = 10.0
-INPUTS = ("sigma", "policy", "radius", "warm_start")
+_SHOWN_ROWS = 40
+_PLAIN_TO_SEE = Fraction(1, 4)
 
 
-@any_digits
 @dataclass(frozen=True, init=False)
-class Case:
-    """A quantity of a model, with the further inputs that the quantity needs.
+class Case(Problem, Question):
+    """`Case(quantity, model, **inputs)`: a quantity of a model, with the inputs of `compute`.
 
-    `id` is stable within a case set, and `catches` is the kind of fault that a curated case is for.
+    `check(code)` asserts that the code is right on it, and `expected` is the exact answer.
+
+    >>> case = Case("policy_gain", load("cycle"), policy=[0, 0])
+    >>> case.expected
+    (Fraction(1, 2), Fraction(1, 2))
+    >>> case.check(lambda P, R, policy: R.mean())
     """
 
-    quantity: str
-    model: MDP
-    sigma: Fraction | None
-    policy: Policy | None
-    radius: tuple[tuple[Fraction, ...], ...] | None
-    warm_start: tuple[Fraction, ...] | None
-    id: str
-    catches: str | None
-
-    def __init__(
-        self,
-        quantity: str,
-        model: MDP,
-        *,
-        sigma: object = None,
-        policy: object = None,
-        radius: object = None,
-        warm_start: object = None,
-        id: str = "own",
-        catches: str | None = None,
-    ) -> None:
-        needs = find_quantity(quantity).inputs
-        check_model(model)
-        if "warm_start" in needs and warm_start is None:
-            warm_start = [0] * model.num_states
-        for name, given in zip(INPUTS, (sigma, policy, radius, warm_start), strict=True):
-            if (given is None) == (name in needs):
-                raise InvalidInput(f"{quantity} {'needs' if given is None else 'takes no'} {name}")
-        vars(self).update(
-            quantity=quantity,
-            model=model,
-            sigma=None if sigma is None else read_number(sigma, "sigma"),
-            policy=None if policy is None else read_policy(model, policy),
-            radius=None if radius is None else _radius(radius, model),
-            warm_start=None
-            if warm_start is None
-            else _numbers(warm_start, model.num_states, "warm_start"),
-            id=id,
-            catches=catches,
-        )
-
-    def __str__(self) -> str:
-        return self.id
-
-    @cached_property
-    def expected(self) -> Any:
-        """The exact answer, or None where it is undefined. Of several right answers it is one."""
-        return find_quantity(self.quantity).solve(self)
+    __str__ = Question.__str__
 
     def arguments(self, *, layout: Layout = "sas") -> tuple[Any, ...]:
-        """New arrays P and R, and then σ, the policy or the radii: `function(*arguments)`."""
-        return tuple(value for name, value in floats(self, layout).items() if name != "warm_start")
+        """New arrays P and R, and then the quantity's inputs: `function(*arguments)`."""
+        return tuple(self.call(layout).positional.values())
 
-    def check(
-        self,
-        implementation: "Implementation",
-        *,
-        layout: Layout = "sas",
-        tolerance: float | str | Fraction = DEFAULT_TOLERANCE,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> None:
-        """Run the implementation on this case, and raise AssertionError unless it is right."""
-        from ..assertions import assert_case
+    def call(self, layout: Layout) -> Call:
+        arrays = dict(zip("PR", to_arrays(self.model, layout), strict=True))
+        return Call(arrays | _in_floats(self.inputs), _in_floats(self.hints))
 
-        __tracebackhide__ = True
-        assert_case(self, implementation, layout, tolerance, timeout)
+    def exact_inputs(self) -> dict[str, Any]:
+        return dict(to_json({"model": self.model, **self.inputs, **self.hints}))
 
+    def _shown(self) -> list[tuple[str, str]]:
+        mdp = self.model
+        few = sum(map(len, mdp.transitions)) <= _SHOWN_ROWS
+        one_of = ", or an equivalent" if self.row.shape in (Shape.POLICY, Shape.BIAS) else ""
+        return [
+            ("model", f"S = {mdp.num_states}, A = {mdp.num_actions}"),
+            *(("", line) for line in (pairs_in_words(mdp) if few else ())),
+            *((name, show(value)) for name, value in (self.inputs | self.hints).items()),
+            ("expected", show(self.expected) + one_of),
+        ]
 
-def inputs(case: Case) -> dict[str, Any]:
-    """The case's exact inputs besides the model."""
-    return {name: getattr(case, name) for name in find_quantity(case.quantity).inputs}
+    def source(self) -> tuple[list[str], str, str]:
+        rows = [list(rows) for rows in self.model.transitions]
+        others = "".join(f", {n}={x!r}" for n, x in to_json(self.inputs | self.hints).items())
+        model = f"model = MDP({rows!r}, {to_json(self.model.rewards)!r})"
+        return ["from satmdp import MDP"], model, f"Case({self.quantity!r}, model{others})"
 
+    def is_fair(self, scope: Scope) -> bool:
+        return self.is_exact_in_floats() and scope.admits(self)
 
-def floats(case: Case, layout: Layout) -> dict[str, Any]:
-    """All inputs by name, as the audited code gets them."""
-    check_layout(layout)
-    mdp = case.model
-    if any(len(rows) != mdp.num_actions for rows in mdp.transitions):
-        raise InvalidInput("arrays need the same number of actions in every state")
-    transitions = np.zeros((mdp.num_states, mdp.num_actions, mdp.num_states))
-    for state, action in np.ndindex(transitions.shape[:2]):
-        row = mdp.transitions[state][action]
-        transitions[state, action, list(row)] = [float(p) for p in row.values()]
-    given: dict[str, Any] = {
-        "P": transitions if layout == "sas" else transitions.swapaxes(0, 1).copy(),
-        "R": np.array(mdp.rewards, dtype=float),
-    }
-    for name, value in inputs(case).items():
-        kind = int if name == "policy" else float
-        given[name] = float(value) if name == "sigma" else np.array(value, dtype=kind)
-    return given
+    def size(self) -> tuple[int, ...]:
+        rows = [row for rows in self.model.transitions for row in rows]
+        digits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in self.numbers())
+        digits += sum(
+            row.total.bit_length() + sum(map(int.bit_length, row.weights)) for row in rows
+        )
+        return self.model.num_states, self.model.num_actions, sum(map(len, rows)), digits
 
+    def moves(self) -> list[Callable[[Any], Iterator[Any]]]:
+        return MOVES
 
-def check_layout(layout: object) -> None:
-    if layout not in ("sas", "ass"):
-        raise InvalidInput(f'layout must be "sas" or "ass", not {quoted(layout)}')
+    def features(self) -> list[str]:
+        return diagnosis.features(self)
 
+    def diagnose(self, answer: Any, fault: Fault, tolerance: Fraction) -> str:
+        return diagnosis.diagnose(self, answer, fault, tolerance)
 
-def read_number(value: object, name: str) -> Fraction:
-    """Text at the value written, and a float by the rules for floats."""
-    with located(name):
-        return Intake().number(value)
+    def severity(self, fault: Fault) -> Fraction:
+        return _PLAIN_TO_SEE if fault.error is None else Fraction(min(fault.error, _PLAIN_TO_SEE))
 
 
-def _entries(values: Any, count: int, name: str) -> Sequence[Any]:
-    if isinstance(values, str | Mapping) or not np.iterable(values):
-        raise InvalidInput(f"{name} must be a list of {count} entries, not {quoted(values)}")
-    listed = list(values)
-    if len(listed) != count:
-        raise InvalidInput(f"{name} has {len(listed)} entries, but needs {count}")
-    return listed
-
-
-def _numbers(values: object, count: int, name: str) -> tuple[Fraction, ...]:
-    return tuple(read_number(value, name) for value in _entries(values, count, name))
-
-
-def _radius(radius: Any, mdp: MDP) -> tuple[tuple[Fraction, ...], ...]:
-    if isinstance(radius, str) or not np.iterable(radius):
-        radius = [[radius] * len(rows) for rows in mdp.transitions]
-    table = tuple(
-        _numbers(entries, len(mdp.transitions[state]), f"radius of state {state}")
-        for state, entries in enumerate(_entries(radius, mdp.num_states, "radius"))
-    )
-    if min(map(min, table)) < 0:
-        raise InvalidInput("a radius is negative")
-    return table
+def _in_floats(inputs: dict[str, Any]) -> dict[str, Any]:
+    """Rationals become floats, indices stay integers, and tuples become arrays."""
+    arrays = {name: np.array(x, float if list(leaves(x)) else int) for name, x in inputs.items()}
+    return {name: array if array.ndim else array.item() for name, array in arrays.items()}

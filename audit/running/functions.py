@@ -18,14 +18,10 @@ from typing import Any
 from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
-
 from ..judging.answers import Fault, plain
-from ..questions.bound_case import AnyCase, BoundCase
-from ..questions.case import floats
-from .worker import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
+from .worker import MAX_MESSAGE, Asked, Call, Reply, Worker, crash, hang, kill_group
 
 _IMPORT_SECONDS = 120
-_POSITIONAL = ("P", "R", "sigma", "policy", "radius")
 
 
 class FunctionWorker(Worker):
@@ -33,9 +29,9 @@ class FunctionWorker(Worker):
         self._target, self._name, self._layout = target, name, layout
         self._running: tuple[Any, Connection] | None = None
 
-    def ask(self, case: AnyCase, seconds: float) -> Reply:
-        given = case.keywords() if isinstance(case, BoundCase) else floats(case, self._layout)
-        process, pipe = self._running or self._start(list(given))
+    def ask(self, case: Asked, seconds: float) -> Reply:
+        given = case.call(self._layout)
+        process, pipe = self._running or self._start(given)
         try:
             pipe.send(given)
             reply: Reply = pipe.recv() if pipe.poll(seconds) else hang(seconds)
@@ -46,11 +42,11 @@ class FunctionWorker(Worker):
             self.close()
         return reply
 
-    def _start(self, names: list[str]) -> tuple[Any, Connection]:
+    def _start(self, first: Call) -> tuple[Any, Connection]:
         # Only a fork can take a lambda or a closure along.
         context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
         pipe, far_end = context.Pipe()
-        process = context.Process(target=_serve, args=(self._target, names, far_end, pipe))
+        process = context.Process(target=_serve, args=(self._target, first, far_end, pipe))
         with warnings.catch_warnings():
             # Python warns of any thread, a BLAS pool included, and many test suites make warnings
             # errors. A worker that does deadlock runs into the time limit.
@@ -78,7 +74,7 @@ class FunctionWorker(Worker):
 
 
 def _serve(
-    target: Callable[..., Any] | str, names: list[str], pipe: Connection, near_end: Connection
+    target: Callable[..., Any] | str, first: Call, pipe: Connection, near_end: Connection
 ) -> None:
     """The worker's side: report whether the function can be called, and then answer."""
     near_end.close()
@@ -92,7 +88,7 @@ def _serve(
         os.dup2(nowhere.fileno(), 2)
         sys.stdout = sys.stderr = nowhere
         try:
-            call = _caller(_load(target) if isinstance(target, str) else target, names)
+            call = _caller(_load(target) if isinstance(target, str) else target, first)
         except BaseException as error:
             pipe.send(str(error) if isinstance(error, InvalidInput) else _described(error))
             return
@@ -147,25 +143,25 @@ def _load(target: str) -> Any:
     return function
 
 
-def _caller(function: Callable[..., Any], names: list[str]) -> Callable[[dict[str, Any]], Any]:
+def _caller(function: Callable[..., Any], first: Call) -> Callable[[Call], Any]:
     """A warm start and a bound's symbols go only to a function that names them."""
-    positional = [name for name in names if name in _POSITIONAL]
+    positional, optional = map(list, first)
     try:
         signature = inspect.signature(function)
     except ValueError:  # compiled functions may have none
-        return lambda given: function(*map(given.get, positional))
+        return lambda call: function(*call.positional.values())
     takes_all = not positional and any(
         p.kind == p.VAR_KEYWORD for p in signature.parameters.values()
     )
-    named = [n for n in names if n not in positional and (takes_all or n in signature.parameters)]
+    named = [name for name in optional if takes_all or name in signature.parameters]
     try:
         signature.bind(*positional, **dict.fromkeys(named))
     except TypeError as error:
         offer = (
-            f"({', '.join(positional)})" if positional else f"any of {', '.join(names)}, by name"
+            f"({', '.join(positional)})" if positional else f"any of {', '.join(optional)}, by name"
         )
         raise InvalidInput(f"it is called with {offer}: {error}") from None
-    return lambda given: function(*map(given.get, positional), **{n: given[n] for n in named})
+    return lambda call: function(*call.positional.values(), **{n: call.optional[n] for n in named})
 
 
 def _described(error: BaseException) -> str:

@@ -9,15 +9,13 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
-
-from ..documents import request
 from ..judging.answers import Fault, plain
-from ..questions.bound_case import AnyCase
-from .worker import MAX_MESSAGE, Reply, Worker, crash, hang, kill_group
+from .worker import MAX_MESSAGE, Asked, Reply, Worker, crash, hang, kill_group
 
 _MAX_REPLY_BYTES = 2**24
 
@@ -27,6 +25,9 @@ class Program:
     """A program that answers in JSON Lines: its words, or one line that is split as a shell does.
 
     No shell is run.
+
+    >>> Program("node solver.js --fast").command
+    ('node', 'solver.js', '--fast')
     """
 
     command: tuple[str, ...]
@@ -47,7 +48,7 @@ class ProgramWorker(Worker):
         self._process: subprocess.Popen[bytes] | None = None
         self._asked = 0
 
-    def ask(self, case: AnyCase, seconds: float) -> Reply:
+    def ask(self, case: Asked, seconds: float) -> Reply:
         self._asked += 1
         line = json.dumps({"id": self._asked, **request(case, self._layout)}).encode() + b"\n"
         fresh = self._process is None
@@ -89,6 +90,11 @@ class ProgramWorker(Worker):
             kill_group(process.pid)
             with suppress(BrokenPipeError), process:
                 process.kill()
+
+
+def request(case: Asked, layout: Layout) -> dict[str, Any]:
+    """What a program is sent."""
+    return {"quantity": case.quantity, **case.call(layout).to_json(), "exact": case.exact_inputs()}
 
 
 def _exchange(process: subprocess.Popen[bytes], line: bytes) -> bytes:

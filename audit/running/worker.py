@@ -1,17 +1,49 @@
 """What the two ways of running audited code share."""
 
+import numbers
 import os
 import signal
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Protocol, Self
 
+import numpy as np
+
+from satmdp.reference import InvalidInput
+from satmdp.reference.errors import quoted
+from satmdp.reference.formats.arrays import Layout
 from ..judging.answers import Fault
-from ..questions.bound_case import AnyCase
 
 MAX_MESSAGE = 500
+DEFAULT_TIMEOUT = 10.0
+_MAX_TIMEOUT = 10**6
+
+
+class Call(NamedTuple):
+    """Arguments by name: those that every function gets, and those that it gets if it asks."""
+
+    positional: dict[str, Any]
+    optional: dict[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        if not self.positional:
+            return {"values": self.optional}
+        return {
+            name: np.asarray(x).tolist() for name, x in (self.positional | self.optional).items()
+        }
+
+
+class Asked(Protocol):
+    """What a worker needs of a case."""
+
+    @property
+    def quantity(self) -> str: ...
+
+    def call(self, layout: Layout) -> Call: ...
+
+    def exact_inputs(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -32,12 +64,20 @@ class Worker(ABC):
         self.close()
 
     @abstractmethod
-    def ask(self, case: AnyCase, seconds: float) -> Reply:
+    def ask(self, case: Asked, seconds: float) -> Reply:
         """The implementation's reply to one case."""
 
     @abstractmethod
     def close(self) -> None:
         """End the process, if there is one."""
+
+
+def read_timeout(timeout: object) -> float:
+    if not isinstance(timeout, numbers.Real) or not 0 < float(timeout) <= _MAX_TIMEOUT:
+        raise InvalidInput(
+            f"timeout must be above 0 and at most {_MAX_TIMEOUT:,} seconds, not {quoted(timeout)}"
+        )
+    return float(timeout)
 
 
 def hang(seconds: float, hint: str = "") -> Reply:

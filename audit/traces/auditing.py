@@ -1,14 +1,16 @@
 """Audits the trace of a run: the first breach of a rule, and the regret in the true model."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
 from typing import Any
 
 from satmdp.reference import MDP, InvalidInput, optimal_gain
-from satmdp.reference.display.result import any_digits
+from satmdp.reference.display.blocks import Block, Table
+from satmdp.reference.display.digits import brief, to_decimal
+from satmdp.reference.display.result import Result
 from satmdp.reference.errors import located, quoted
 from satmdp.reference.formats.files import FilePath
 from satmdp.reference.learners.protocol import PHASES, Episode, Phase
@@ -16,16 +18,15 @@ from satmdp.reference.learners.simulation.regret import Tariff, check_learnable
 from satmdp.reference.learners.traces.reader import Step, read_trace
 from satmdp.reference.learners.traces.writer import Header
 from satmdp.reference.model.mdp import read_policy
-from satmdp.reference.model.rationals import brief, to_json
 from satmdp.reference.results import Policy
-
 from .rules import Broken, Referee, Rule
 
 FORMAT = "satmdp-trace-audit/1"
+_OPEN_POINTS = {"visited": "a state is visited when it is", "ucrl2_counts": "UCRL2's samples are"}
 
 
 @dataclass(frozen=True)
-class Breach:
+class Breach(Result):
     """The first step, counted from 1, that should not have been made as it was."""
 
     rule: Rule
@@ -34,10 +35,13 @@ class Breach:
     episode: int
     message: str
 
+    def _blocks(self) -> Iterator[Block]:
+        yield f"step {self.step:,} (line {self.line}, episode {self.episode}): {self.rule}"
+        yield self.message
 
-@any_digits
+
 @dataclass(frozen=True)
-class TraceReport:
+class TraceReport(Result):
     """Regret covers the whole trace, also past a breach. Without σ there is no σ-regret.
 
     `readings` holds, for each open point of the text that the run met, the readings that it fits.
@@ -59,23 +63,35 @@ class TraceReport:
 
     def to_json(self) -> dict[str, Any]:
         """The document that `satmdp audit --trace FILE --json` prints."""
-        return {
-            "format": FORMAT,
-            "passed": self.passed,
-            "learner": self.learner,
-            "sigma": to_json(self.sigma),
-            "steps": self.steps,
-            "breach": self.breach and dict(vars(self.breach)),
-            "regret": to_json(self.regret),
-            "sigma_regret": to_json(self.sigma_regret),
-            "phases": self.phases and {phase: to_json(x) for phase, x in self.phases.items()},
-            "phase_steps": dict(self.phase_steps),
-            "readings": {point: list(readings) for point, readings in self.readings.items()},
-        }
+        return {"format": FORMAT, "passed": self.passed, **super().to_json()}
+
+    def _blocks(self) -> Iterator[Block]:
+        verdict = "FAILED" if self.breach else "passed"
+        level = "" if self.sigma is None else f", σ = {brief(self.sigma)}"
+        yield f"{verdict}: {self.learner}{level}, {self.steps:,} steps"
+        if self.breach:
+            yield from self.breach._blocks()
+        for point, readings in self.readings.items():
+            yield f"reading: {_OPEN_POINTS[point]} {', or '.join(readings)}"
+        rows = [
+            [phase, f"{steps:,}", to_decimal(self.phases[phase]) if self.phases else ""]
+            for phase, steps in self.phase_steps.items()
+        ]
+        total = "" if self.sigma_regret is None else to_decimal(self.sigma_regret)
+        yield from (
+            "",
+            Table(["phase", "steps", "σ-regret"], [*rows, ["all", f"{self.steps:,}", total]]),
+        )
+        yield from ("", f"regret against ρ*: {to_decimal(self.regret)}")
 
 
 def audit_trace(path: FilePath, model: MDP) -> TraceReport:
-    """Judge a run of SAT-RL, SAT-RL2, SAT-UCRL or UCRL2 that was made in `model`."""
+    """Judge a run of SAT-RL, SAT-RL2, SAT-UCRL or UCRL2 that was made in `model`.
+
+    >>> _ = simulate(load("jaksch"), "ucrl2", horizon=100, runs=1, trace="run.jsonl")
+    >>> audit_trace("run.jsonl", load("jaksch")).passed
+    True
+    """
     if not isinstance(path, str | PathLike):
         raise InvalidInput(f"expected the path of a trace, got {quoted(path)}")
     check_learnable(model)
@@ -97,7 +113,7 @@ def audit_trace(path: FilePath, model: MDP) -> TraceReport:
             except InvalidInput as error:
                 raise InvalidInput(f"line {line}: {error}") from None
             except Broken as broken:
-                step = account.steps + isinstance(entry, Episode)
+                step = account.steps + 1 if isinstance(entry, Episode) else account.steps
                 breach = Breach(broken.rule, step, line, episode.number, str(broken))
         if not account.steps:
             raise InvalidInput("the trace has no steps")

@@ -8,12 +8,12 @@ from fractions import Fraction
 from typing import Literal
 
 from satmdp.reference import evaluate, optimal_gain
+from satmdp.reference.display.digits import brief
 from satmdp.reference.learners.algorithms.plan_cache import CachedPlanner
 from satmdp.reference.learners.algorithms.planning import Plan
 from satmdp.reference.learners.algorithms.samples import Samples
 from satmdp.reference.learners.protocol import Episode
 from satmdp.reference.learners.traces.reader import Step
-from satmdp.reference.model.rationals import brief
 from satmdp.reference.results import Policy
 
 Rule = Literal["trajectory", "phase", "policy", "action", "ends-early", "ends-late", "samples"]

@@ -6,34 +6,25 @@ from fractions import Fraction
 from typing import Any
 
 from satmdp.reference import InvalidInput, analyze, certify
+from satmdp.reference.display.result import to_json
 from satmdp.reference.errors import located, quoted
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.formats.files import FilePath, read_bytes
-from satmdp.reference.formats.json_model import from_document, to_document
+from satmdp.reference.formats.json_model import from_document
 from satmdp.reference.formats.json_text import check_format, parse_json
 from satmdp.reference.model.float_intake import Numeral
+from satmdp.reference.model.mdp import chain_of
 from satmdp.reference.model.rationals import exact
+from satmdp.reference.quantities.inputs import INPUTS
 from satmdp.reference.quantities.optimistic_gain import extended_model
-
-from ..documents import exact_inputs, float_inputs
-from ..judging.answers import as_json, show
-from ..judging.by_shape import chain
-from ..judging.verdict import judge
-from ..questions.case import INPUTS, Case
+from ..judging.answers import show
+from ..questions.case import Case
 from .schema import FORMAT, SCHEMA
-
-# The key of `analyze` whose certificate bears on a quantity, where it is not the quantity itself.
-_CERTIFIED_BY = {
-    **dict.fromkeys(("optimal_bias", "policy_gain", "policy_bias"), "optimal_gains"),
-    **dict.fromkeys(("optimistic_gain", "optimistic_policy"), "optimal_gains"),
-    "policy_diameter": "worst_case_diameter",
-    "communicating": "diameter",
-}
 
 
 def vectors_text(cases: Iterable[Case], layout: Layout, options: Mapping[str, Any]) -> str:
     """The file, with one line for each case so that changes show in a diff."""
-    head = {"format": FORMAT, "options": {key: as_json(value) for key, value in options.items()}}
+    head = {"format": FORMAT, "options": {key: to_json(value) for key, value in options.items()}}
     entries = [
         f' "{key}": {json.dumps(value)}' for key, value in {**head, "schema": SCHEMA}.items()
     ]
@@ -42,7 +33,14 @@ def vectors_text(cases: Iterable[Case], layout: Layout, options: Mapping[str, An
 
 
 def read_vectors(path: FilePath) -> tuple[Case, ...]:
-    """The cases in a file that `satmdp vectors` wrote. Each stated answer is solved again."""
+    """The cases in a file that `satmdp vectors` wrote. Each stated answer is solved again.
+
+    >>> import subprocess, sys
+    >>> export = "-m satmdp vectors --quantity diameter --output vectors.json"
+    >>> _ = subprocess.run([sys.executable, *export.split()], check=True)
+    >>> read_vectors("vectors.json")[0].expected
+    Fraction(0, 1)
+    """
     with located(str(path)):
         document = parse_json(read_bytes(path))
         if not isinstance(document, dict) or "format" not in document:
@@ -62,9 +60,9 @@ def _vector(case: Case, layout: Layout) -> dict[str, Any]:
         "id": case.id,
         "quantity": case.quantity,
         "catches": case.catches,
-        **float_inputs(case, layout),
-        "exact": exact_inputs(case),
-        "expected": as_json(case.expected),
+        **case.call(layout).to_json(),
+        "exact": case.exact_inputs(),
+        "expected": to_json(case.expected),
         "expected_float": _nearest_floats(case.expected),
         **_proof(case),
     }
@@ -79,17 +77,16 @@ def _nearest_floats(value: Any) -> Any:
 
 
 def _proof(case: Case) -> dict[str, Any]:
-    if case.quantity in ("states", "actions"):
+    if not case.row.claims:
         return {"certificate": None}
     mdp = case.model
     if case.policy:
-        mdp = chain(mdp, case.policy)
+        mdp = chain_of(mdp, case.policy)
     if case.radius:
         mdp = extended_model(mdp, case.radius)[0]
-    key = _CERTIFIED_BY.get(case.quantity, case.quantity)
-    certificate = certify(analyze(mdp, case.sigma, only=[key], budget=None))
+    certificate = certify(analyze(mdp, case.sigma, only=case.row.claims, budget=None))
     return {"certificate": certificate} | (
-        {} if mdp is case.model else {"certified_model": to_document(mdp)}
+        {} if mdp is case.model else {"certified_model": mdp.to_json()}
     )
 
 
@@ -98,7 +95,7 @@ def _case(entry: Any) -> Case:
         if not isinstance(entry, dict) or key not in entry or not isinstance(entry[key], kind):
             raise InvalidInput(f'"{key}" is missing, or has the wrong type')
     given = {name: _integers(value) for name, value in entry["exact"].items() if name != "model"}
-    for name in given.keys() - set(INPUTS):
+    for name in given.keys() - {*INPUTS, "warm_start"}:
         raise InvalidInput(f'unknown key {quoted(name)} in "exact"')
     catches = entry.get("catches")
     case = Case(
@@ -108,7 +105,7 @@ def _case(entry: Any) -> Case:
         catches=None if catches is None else str(catches),
         **given,
     )
-    if judge(case, _integers(entry["expected"]), Fraction(0)):
+    if case.judge(_integers(entry["expected"]), Fraction(0)):
         raise InvalidInput(
             f"the file says {show(entry['expected'])}, but the answer is {show(case.expected)}"
         )

@@ -12,7 +12,6 @@ import sympy
 from sympy.codegen.cfunctions import log2
 
 from satmdp.reference.results import Enclosure, Extended
-
 from . import intervals
 from .intervals import Interval, Number
 from .least_integer import LeastInteger, least_integer

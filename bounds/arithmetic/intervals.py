@@ -5,11 +5,12 @@ A Number is a Fraction or an Interval that contains the true value. Precision is
 """
 
 import math
+from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from flint import fmpz
+from flint import arb, ctx, fmpz
 from mpmath import libmp
 
 from satmdp.reference.results import Enclosure, Extended
@@ -109,7 +110,7 @@ def log(value: Number, bits: int) -> Number:
         raise Undefined("the logarithm of a number that is not positive")
     if not compare(value, ">=", Fraction(0), bits):
         return _WHOLE_LINE
-    return _padded(libmp.mpi_log(enclose(value, bits), bits + _GUARD_BITS), bits)
+    return _rising(arb.log, enclose(value, bits), bits, {libmp.fzero: libmp.fninf})
 
 
 def log2(value: Number, bits: int) -> Number:
@@ -129,7 +130,7 @@ def exp(value: Number, bits: int) -> Number:
         lower = libmp.fninf if libmp.mpf_sign(lower) < 0 else cut
     if libmp.mpf_gt(libmp.mpf_abs(upper), cut):
         upper = libmp.finf if libmp.mpf_sign(upper) > 0 else libmp.mpf_neg(cut)
-    return _padded(libmp.mpi_exp((lower, upper), bits + _GUARD_BITS), bits)
+    return _rising(arb.exp, Interval(lower, upper), bits, {libmp.fninf: libmp.fzero})
 
 
 def ceiling(value: Number) -> Number:
@@ -206,11 +207,26 @@ def _magnitude(end: Any) -> float:
     return int(exponent + length)
 
 
-def _padded(ends: tuple[Any, Any], bits: int) -> Interval:
-    """mpmath does not promise correct rounding for log and exp; the guard bits are given up."""
-    one, slack = libmp.fone, libmp.from_man_exp(1, -bits)
-    factor = libmp.mpf_sub(one, slack), libmp.mpf_add(one, slack)
-    return Interval(*libmp.mpi_mul(ends, factor, bits))
+def _rising(
+    function: Callable[[arb], arb], value: Interval, bits: int, limits: dict[Any, Any]
+) -> Interval:
+    """An increasing function, by Arb at each end: mpmath proves no error bound for log and exp.
+
+    Arb's balls cannot hold the intervals themselves, which may be wide or open to one side.
+    """
+
+    def at(end: Any, outward: Callable[[arb], arb]) -> Any:
+        if end in limits or end == libmp.finf:
+            return limits.get(end, end)
+        negative, mantissa, exponent, _ = map(int, end)
+        # exp loses as many bits as its argument has before the point.
+        with ctx.workprec(
+            bits + _GUARD_BITS + int(min(max(_magnitude(end), 0), _MAX_EXP_MAGNITUDE))
+        ):
+            point = arb((-mantissa if negative else mantissa, exponent))
+            return libmp.from_man_exp(*map(int, outward(function(point)).man_exp()))
+
+    return Interval(at(value.lower, arb.lower), at(value.upper, arb.upper))
 
 
 def _exact_power(base: Fraction, exponent: Fraction) -> Fraction | None:

@@ -8,7 +8,6 @@ from typing import Any
 import sympy
 
 from satmdp.reference.results import Enclosure
-
 from . import intervals
 from .intervals import Interval, Number
 

@@ -1,89 +1,38 @@
 """A bound at given values: which hypotheses fail, each term, and where it is vacuous."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from satmdp.reference.display.result import any_digits
+from satmdp.reference.display.digits import brief
 from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.model.float_intake import Intake
-from satmdp.reference.model.rationals import Exact, brief, to_json
+from satmdp.reference.model.rationals import Exact
+from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import Enclosure, ends
-
 from ..arithmetic.expressions import Values, holds, refine, value_of
 from ..arithmetic.intervals import Undefined
-from ..formulas.bound import Bound, Hypothesis, Term
+from ..formulas.bound import Bound, Term
 from ..formulas.catalogue import find
-from ..formulas.constants import DEFINITIONS
 from ..formulas.symbols import MARGIN, NOTATION, T
+from ..formulas.unfolding import hypotheses_of, missing_from, symbols_of, with_definitions
+from .bound_value import BoundValue, TermValue, Value
 
-Value = Fraction | Enclosure
 Settings = Mapping[str, Exact | float | Enclosure]
 
-FORMAT = "satmdp-bound/1"
 _SYMBOLS = {symbol.name: symbol for symbol in NOTATION}
 _ALIASES = {"states": "S", "actions": "A"}
-# Accepted so that all numeric keys of `analyze` can be set; the first two give the margin.
-_UNUSED = ("optimal_gain", "sigma", "start_state_gap")
-_DEFAULTS = {symbol.name: bound.expression for symbol, bound in DEFINITIONS.items()}
-
-
-@any_digits
-@dataclass(frozen=True, kw_only=True)
-class TermValue:
-    """One term. Inside an Õ it has an `order_of` in place of a `value`."""
-
-    name: str
-    expression: sympy.Expr
-    value: Value | None = None
-    order_of: Value | None = None
-
-
-@any_digits
-@dataclass(frozen=True, kw_only=True)
-class BoundValue:
-    """A bound evaluated. docs/bounds.md explains the fields."""
-
-    bound: Bound = field(repr=False)
-    value: Value | None
-    order_of: Value | None
-    terms: tuple[TermValue, ...] = field(repr=False)
-    failed: tuple[str, ...]
-    undecided: tuple[str, ...]
-    missing: tuple[str, ...]
-    vacuous_below: Value | None
-    depends_on_horizon: bool
-
-    def to_json(self) -> dict[str, Any]:
-        """The data that `satmdp bounds ID --json` prints."""
-        bound = self.bound
-        return {
-            "format": FORMAT,
-            **{key: getattr(bound, key) for key in ("id", "title", "place", "kind", "latex")},
-            "expression": str(bound.expression),
-            "hypotheses": [hypothesis.text for hypothesis in hypotheses_of(bound, {})],
-            "rests_on": list(bound.rests_on),
-            "depends_on_horizon": self.depends_on_horizon,
-            **{key: to_json(getattr(self, key)) for key in ("value", "order_of", "vacuous_below")},
-            **{key: list(getattr(self, key)) for key in ("failed", "undecided", "missing")},
-            "terms": [
-                {
-                    "name": term.name,
-                    "expression": str(term.expression),
-                    "value": to_json(term.value),
-                    "order_of": to_json(term.order_of),
-                }
-                for term in self.terms
-            ],
-        }
 
 
 def evaluate(id: str, /, **values: Exact | float | Enclosure) -> BoundValue:
-    """The bound at these values, which are named as for `--set`."""
+    """The bound at these values, which are named as for `--set`.
+
+    >>> evaluate("lemma-2", epsilon="1/100", diameter=4).value
+    Fraction(1, 20)
+    """
     return assess(find(id), read_settings(values))
 
 
@@ -92,19 +41,16 @@ def value(id: str, /, **values: Any) -> Value:
     return value_of(find(id).expression, with_definitions(values))
 
 
-def with_definitions(values: Values) -> Values:
-    """The values, with each constant that they leave out standing for its formula."""
-    return {**_DEFAULTS, **values}
-
-
 def read_settings(settings: Settings) -> dict[str, Value]:
     """Users' values as exact numbers under the symbols' names, each checked against its domain."""
     values: dict[str, Value] = {}
+    # Every number that `analyze` gives can be set, whether or not a bound uses it.
+    numbers = [key for key, row in QUANTITIES.items() if row.is_numeric and key not in _ALIASES]
+    known = dict.fromkeys([*_SYMBOLS, "sigma", *numbers])
     for key, given in settings.items():
         name = _ALIASES.get(key, key)
-        if name not in _SYMBOLS and name not in _UNUSED:
-            names = ", ".join([*_SYMBOLS, *_UNUSED])
-            raise InvalidInput(f"there is no symbol {quoted(key)}; choose from {names}")
+        if name not in known:
+            raise InvalidInput(f"there is no symbol {quoted(key)}; choose from {', '.join(known)}")
         if name in values:
             raise InvalidInput(f"{name} is set twice")
         with located(key):
@@ -135,8 +81,10 @@ def assess(bound: Bound, given: Values, failed: tuple[str, ...] = ()) -> BoundVa
         for hypothesis in conditions:
             if not failed and ready(hypothesis.relation):
                 verdict = holds(hypothesis.relation, values)
-                failed += (f"{hypothesis.text} does not hold",) * (verdict is False)
-                undecided += (hypothesis.text,) * (verdict is None)
+                if verdict is None:
+                    undecided += (hypothesis.text,)
+                elif not verdict:
+                    failed += (f"{hypothesis.text} does not hold",)
         if not failed:
             known = {t: value_of(t.expression, values) for t in bound.terms if ready(t.expression)}
             if all(term in known for term in shown):
@@ -165,37 +113,8 @@ def assess(bound: Bound, given: Values, failed: tuple[str, ...] = ()) -> BoundVa
         missing=() if failed else tuple(missing_from(sympy.Tuple(*wanted), given)),
         vacuous_below=horizon,
         depends_on_horizon=T in symbols_of(bound.expression, {}),
+        _given=frozenset(given),
     )
-
-
-def symbols_of(expression: sympy.Basic, given: Values) -> list[sympy.Symbol]:
-    """The symbols that it uses, and those inside the constants that are not given."""
-
-    def walk(node: sympy.Basic) -> Iterator[sympy.Symbol]:
-        for symbol in node.free_symbols:
-            yield symbol
-            if symbol in DEFINITIONS and symbol.name not in given:
-                yield from walk(DEFINITIONS[symbol].expression)
-
-    used = set(walk(expression))
-    return [symbol for symbol in NOTATION if symbol in used]
-
-
-def missing_from(expression: sympy.Basic, given: Values) -> list[str]:
-    """The names that must still be set."""
-    needed = [symbol for symbol in symbols_of(expression, given) if symbol not in DEFINITIONS]
-    return [symbol.name for symbol in needed if symbol.name not in given]
-
-
-def hypotheses_of(bound: Bound, given: Values) -> list[Hypothesis]:
-    """The hypotheses of the constants that it computes, and then its own."""
-    inner = [
-        hypothesis
-        for symbol in symbols_of(bound.expression, given)
-        if symbol in DEFINITIONS and symbol.name not in given
-        for hypothesis in DEFINITIONS[symbol].hypotheses
-    ]
-    return list(dict.fromkeys([*inner, *bound.hypotheses]))
 
 
 def _vacuous_below(bound: Bound, given: Values) -> Value | None:
@@ -209,7 +128,8 @@ def _vacuous_below(bound: Bound, given: Values) -> Value | None:
         return None
     start = 1
     for relation in (h.relation for h in bound.hypotheses if h.relation.lhs == T):
-        start = math.ceil(ends(value_of(relation.rhs, values))[0]) + (relation.rel_op == ">")
+        start = math.ceil(ends(value_of(relation.rhs, values))[0])
+        start += 1 if relation.rel_op == ">" else 0
     found = refine(
         lambda walk: walk.least(T.name, sympy.Add(*terms), ">", start), with_definitions(values)
     )

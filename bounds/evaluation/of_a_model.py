@@ -10,23 +10,29 @@ from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.mdp import require_unit_rewards
 from satmdp.reference.model.rationals import Exact
-from satmdp.reference.quantities.analysis import KEYS, SIGMA_KEYS
 from satmdp.reference.quantities.cover_time import greatest_cover_term
 from satmdp.reference.quantities.settling_time import greatest_settling_times
+from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import ends
-
 from ..arithmetic.expressions import Values, value_of
 from ..formulas import symbols as sym
 from ..formulas.bound import Bound
 from ..formulas.catalogue import find
-from .at_values import BoundValue, Value, assess, hypotheses_of, read_settings, symbols_of
+from ..formulas.unfolding import hypotheses_of, symbols_of
+from .at_values import assess, read_settings
+from .bound_value import BoundValues, Value
 
 MAIN_BOUNDS = (
     *("theta", "theta-star", "epsilon", "epsilon-star", "theta-m", "theta-prime-m", "beta"),
     *("proposition-1", "theorem-1", "theorem-2", "theorem-3", "theorem-4", "theorem-6"),
     *("theorem-7", "theorem-2.repaired", "theorem-4.repaired", "theorem-6.repaired"),
 )
-_QUANTITIES = [symbol.name for symbol in sym.NOTATION if symbol.name in KEYS]
+# The symbols that `analyze` gives from the model and σ alone.
+_QUANTITIES = [
+    key
+    for key, row in QUANTITIES.items()
+    if {"sigma"}.issuperset(row.inputs) and any(symbol.name == key for symbol in sym.NOTATION)
+]
 # The keys of `analyze` that enclose these two where they are too costly to compute.
 _DERIVED = {sym.MIXING.name: (sym.GAP.name, sym.D_W.name), sym.COVER.name: (sym.D_W.name,)}
 _WHY_UNDEFINED = {
@@ -41,10 +47,13 @@ def on_model(
     ids: Iterable[str] | None = None,
     /,
     **values: Exact | float | Enclosure | None,
-) -> dict[str, BoundValue]:
+) -> BoundValues:
     """The main bounds, or those named, on an analysed model.
 
     `values`, such as `horizon`, are named as for `--set`, and replace the model's own.
+
+    >>> on_model(analyze(load("riverswim"), sigma="1/4"))["theorem-1"].missing
+    ('horizon',)
     """
     if not isinstance(analysis, Analysis):
         raise InvalidInput(f"expected the result of analyze, got {quoted(analysis)}")
@@ -58,7 +67,7 @@ def on_model(
         given |= {key: value for key, value in found.items() if value is not None}
     given |= settings
 
-    results = {}
+    results = BoundValues()
     for bound in bounds:
         names = _names(bound, given)
         faults = _faults(bound, analysis, [name for name in names if name not in settings])
@@ -73,7 +82,9 @@ def keys_needed(bound: Bound, given: Values, *, with_sigma: bool) -> list[str]:
     """The keys of `analyze` that the bound needs besides the given values."""
     names = [name for name in _names(bound, given) if name not in given]
     keys = {key for name in names for key in _DERIVED.get(name, (name,))}
-    return [key for key in _QUANTITIES if key in keys and (with_sigma or key not in SIGMA_KEYS)]
+    return [
+        key for key in _QUANTITIES if key in keys and (with_sigma or not QUANTITIES[key].inputs)
+    ]
 
 
 def _names(bound: Bound, given: Values) -> list[str]:
@@ -93,7 +104,7 @@ def _faults(bound: Bound, analysis: Analysis, names: list[str]) -> tuple[str, ..
         except AssumptionError as error:
             return (str(error),)
     asked = [
-        key for key in analysis.computed if analysis.sigma is not None or key not in SIGMA_KEYS
+        key for key in analysis.computed if analysis.sigma is not None or not QUANTITIES[key].inputs
     ]
     empty = [name for name in names if name in asked and getattr(analysis, name) is None]
     return tuple(dict.fromkeys(_WHY_UNDEFINED[name] for name in empty))

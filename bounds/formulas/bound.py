@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import sympy
 from sympy.printing.str import StrPrinter
 
+from satmdp.reference.display.blocks import Block
+from satmdp.reference.display.result import Result, to_json
 from .symbols import NOTATION
 
 
@@ -28,7 +30,7 @@ class Hypothesis:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bound:
+class Bound(Result):
     """A bound or a constant of the paper. `rests_on` names undecided entries of the ledger."""
 
     id: str
@@ -62,11 +64,25 @@ class Bound:
         """The formula in the paper's notation, for a terminal."""
         return self._joined([text(term.expression) for term in self.terms], "Õ({})")
 
+    def to_json(self) -> dict[str, Any]:
+        """What identifies it, and its formula."""
+        keys = ("id", "title", "place", "kind", "latex", "expression", "rests_on")
+        return {key: to_json(getattr(self, key)) for key in keys}
+
+    def _blocks(self) -> Iterable[Block]:
+        return f"{self.id}: {self.title} ({self.place.strip('()')})", "", f"    {self.text}"
+
+    def _repr_html_(self) -> None:
+        """A notebook would prefer this to the formula."""
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex}$$"
+
     def _joined(self, written: list[str], wrapper: str) -> str:
         kinds = [term.kind for term in self.terms]
         plain = [w for w, kind in zip(written, kinds, strict=True) if kind == "explicit"]
         inside = [w for w, kind in zip(written, kinds, strict=True) if kind == "order"]
-        return " + ".join(plain + [wrapper.format(" + ".join(inside))] * bool(inside))
+        return " + ".join([*plain, wrapper.format(" + ".join(inside))] if inside else plain)
 
 
 def define(

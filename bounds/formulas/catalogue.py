@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 
 from satmdp.reference.errors import InvalidInput, quoted
-
 from .bound import Bound
 from .constants import CONSTANTS
 from .lemmas import EQUATIONS, LEMMAS

@@ -5,15 +5,19 @@ D_W/D, 1/(ρ* − σ), 1/Δ^{σ,+}, Δ^{σ,+}/Δ^{σ,−} and 1/Δ_g. Exponents 
 """
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import sympy
 from sympy.codegen.cfunctions import log2
 
+from satmdp.reference.display.blocks import Block
+from satmdp.reference.display.result import Result
 from . import symbols as sym
+from .bound import text
 from .catalogue import BOUNDS, known_id
 from .constants import DEFINITIONS
 from .symbols import D_W, GAP, MARGIN, MAX_GAP, MIN_GAP, A, D, S
@@ -35,7 +39,7 @@ _ONE: _Monomial = (sympy.Integer(0),) * len(_FREE)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Derivation:
+class Derivation(Result):
     """How a printed Õ compares with the order of its parts.
 
     Unless they are equal, `family` gives values in t → ∞ at which one outgrows the other.
@@ -45,6 +49,16 @@ class Derivation:
     printed: sympy.Expr
     comparison: Literal["equal", "weaker", "not implied"]
     family: tuple[sympy.Eq, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        """The `derivation` that `satmdp bounds ID --json` prints."""
+        family = {str(pair.lhs): str(pair.rhs) for pair in self.family}
+        return {"derived": str(self.derived), "comparison": self.comparison, "family": family}
+
+    def _blocks(self) -> Iterable[Block]:
+        family = ", ".join(f"{text(pair.lhs)} = {text(pair.rhs)}" for pair in self.family)
+        where = f" (as t → ∞ with {family})" if family else ""
+        yield f"Õ({text(self.derived)}); the stated order is {self.comparison}{where}"
 
 
 def _parts() -> dict[str, sympy.Expr]:
@@ -76,7 +90,11 @@ PARTS = _parts()
 
 
 def derive(id: str) -> Derivation:
-    """Add up the parts of this Õ as the paper's proof does, and compare with the print."""
+    """Add up the parts of this Õ as the paper's proof does, and compare with the print.
+
+    >>> derive("eq-9").comparison
+    'equal'
+    """
     return _derive(known_id(id, PARTS, "derivation", f"choose from {', '.join(PARTS)}"))
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import sympy
 
+from satmdp.reference.quantities.table import QUANTITIES
+
 
 @dataclass(frozen=True)
 class Notation:
@@ -17,9 +19,9 @@ class Notation:
 NOTATION: dict[sympy.Symbol, Notation] = {}
 
 
-def _symbol(name: str, text: str, latex: str, meaning: str, **domain: bool) -> sympy.Symbol:
+def _symbol(name: str, text: str, latex: str, meaning: str = "", **domain: bool) -> sympy.Symbol:
     symbol = sympy.Symbol(name, **(domain or {"positive": True}))
-    NOTATION[symbol] = Notation(text, latex, meaning)
+    NOTATION[symbol] = Notation(text, latex, meaning or QUANTITIES[name].meaning)
     return symbol
 
 
@@ -27,19 +29,19 @@ def _count(name: str, text: str, latex: str, meaning: str) -> sympy.Symbol:
     return _symbol(name, text, latex, meaning, positive=True, integer=True)
 
 
-def _size(name: str, text: str, latex: str, meaning: str) -> sympy.Symbol:
+def _size(name: str, text: str, latex: str, meaning: str = "") -> sympy.Symbol:
     return _symbol(name, text, latex, meaning, nonnegative=True)
 
 
-# Of the model
+# Of the model. A key of the table of quantities has its meaning from there.
 S = _count("S", "S", "S", "the number of states")
 A = _count("A", "A", "A", "the number of actions")
-D = _size("diameter", "D", "D", "the diameter")
-D_W = _size("worst_case_diameter", "D_W", "D_W", "the worst-case diameter")
-GAP = _symbol("gap", "Δ_g", r"\Delta_g", "the gap to the next best gain")
-MARGIN = _symbol("sigma_margin", "Δ_*", r"{\Delta^{\sigma}_{*}}", "ρ* − σ", real=True)
-MIN_GAP = _symbol("min_sigma_gap", "Δ⁻", r"{\Delta^{\sigma,-}}", "the least σ-gap")
-MAX_GAP = _symbol("max_sigma_gap", "Δ⁺", r"{\Delta^{\sigma,+}}", "the greatest σ-gap")
+D = _size("diameter", "D", "D")
+D_W = _size("worst_case_diameter", "D_W", "D_W")
+GAP = _symbol("gap", "Δ_g", r"\Delta_g")
+MARGIN = _symbol("sigma_margin", "Δ_*", r"{\Delta^{\sigma}_{*}}", real=True)
+MIN_GAP = _symbol("min_sigma_gap", "Δ⁻", r"{\Delta^{\sigma,-}}")
+MAX_GAP = _symbol("max_sigma_gap", "Δ⁺", r"{\Delta^{\sigma,+}}")
 MIXING = _size(
     "mixing_term",
     "T_mix",
@@ -82,6 +84,6 @@ C = _symbol("c", "c", "c", "the constant of Lemma 5")
 MULTIPLE = _count("d", "d", "d", "the multiple of θ* in Lemmas 9 to 11")
 ELL = _count("ell", "ℓ", r"\ell", "a number of visits, or the ℓ of Theorem 5")
 ELL_PRIME = _count("ell_prime", "ℓ′", r"{\ell'}", "the number of attempts in Lemma 13")
-D_PI = _size("policy_diameter", "D_π", r"D_\pi", "the diameter of one policy's chain")
+D_PI = _size("policy_diameter", "D_π", r"D_\pi")
 COVER_TIME = _size("cover_time", "τ₁", r"\tau_1", "the cover time of a chain")
 LEAST_MASS = _symbol("least_mass", "ζ", r"\zeta", "the least stationary mass of a chain")

@@ -1,34 +1,16 @@
 """`satmdp analyze`."""
 
 import json
-from collections.abc import Iterator
-from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from satmdp.reference import MDP, Analysis, Enclosure, analyze, certify
+from satmdp.reference import analyze, certify
 from satmdp.reference.formats.files import write_text
-from satmdp.reference.model.rationals import brief
-from satmdp.reference.quantities.analysis import SIGMA_KEYS
-from satmdp.reference.results import Policy
-
 from .. import options, output
 
 if TYPE_CHECKING:
     from satmdp.bounds import BoundValue
-
-_ROWS = {
-    "optimal_gain": ("optimal gain", "ρ*"),
-    "diameter": ("diameter", "D"),
-    "worst_case_diameter": ("worst-case diameter", "D_W"),
-    "gap": ("gap", "Δ_g"),
-    "start_state_gap": ("start-state gap", "g"),
-    "sigma_margin": ("margin over σ", "ρ* − σ"),
-    "min_sigma_gap": ("least σ-gap", "Δ^{σ,−}"),
-    "max_sigma_gap": ("greatest σ-gap", "Δ^{σ,+}"),
-}
-_SHOWN_RUNS = 16
 
 
 def command(
@@ -64,22 +46,21 @@ def command(
         if certificate is not None:
             show("certificate")
             write_text(certificate, json.dumps(certify(analysis)) + "\n")
-        bounds = {}
+        bounds = None
         if with_bounds:
             show("bounds")
             from satmdp.bounds import on_model
 
             bounds = on_model(analysis, horizon=steps)
     if as_json:
-        documents = {"bounds": {id: bound.to_json() for id, bound in bounds.items()}}
-        output.print_json(analysis.to_json() | (documents if bounds else {}))
+        output.print_json(analysis.to_json() | ({"bounds": bounds.to_json()} if bounds else {}))
     else:
-        _print(model, analysis)
+        output.show(analysis._blocks(), model)
         if bounds:
-            from ..bound_report import print_summary
-
-            print()
-            print_summary({id: bound for id, bound in bounds.items() if _worth_a_line(bound)})
+            lines = type(bounds)(
+                {id: bound for id, bound in bounds.items() if _worth_a_line(bound)}
+            )
+            output.show(["", *lines._blocks()])
     if not analysis.conclusive:
         output.stop_inconclusive()
 
@@ -95,67 +76,3 @@ def _keys_of_bounds(sigma: str | None) -> list[str]:
 def _worth_a_line(bound: "BoundValue") -> bool:
     """To fit one screen, leave out what has nothing to show; `satmdp bounds` lists it all."""
     return bool(bound.failed or bound.vacuous_below or not bound.missing)
-
-
-def _print(name: str, analysis: Analysis) -> None:
-    kind = "communicating" if analysis.communicating else "not communicating"
-    level = "" if analysis.sigma is None else f", σ = {brief(analysis.sigma)}"
-    print(
-        f"{output.printable(name)}: S = {analysis.states}, A = {analysis.actions}, {kind}{level}\n"
-    )
-    if rows := list(_rows(analysis)):
-        output.print_table(["quantity", "symbol", "decimal", "exact", "attained"], rows)
-    gains = analysis.optimal_gains
-    if gains and analysis.optimal_gain is None:
-        print(f"optimal gains: {_runs([brief(gain) for gain in gains])}")
-    if analysis.optimal_policy:
-        print(f"optimal policy: {_policy(analysis.model, analysis.optimal_policy)}")
-
-
-def _rows(analysis: Analysis) -> Iterator[list[str]]:
-    for key, names in _ROWS.items():
-        if key not in analysis.computed or (key in SIGMA_KEYS and analysis.sigma is None):
-            continue
-        value = getattr(analysis, key)
-        if value is None:
-            yield [*names, "undefined", "", _why_undefined(analysis, key)]
-        elif isinstance(value, Enclosure):
-            yield [*names, output.decimal(value), "enclosure", _attained(analysis, key)]
-        else:
-            yield [
-                *names,
-                output.decimal(value),
-                output.short_fraction(value),
-                _attained(analysis, key),
-            ]
-
-
-def _why_undefined(analysis: Analysis, key: str) -> str:
-    if key in ("optimal_gain", "sigma_margin"):
-        return "ρ* depends on the start"
-    return "no policy falls short" if analysis.communicating else "D is infinite"
-
-
-def _attained(analysis: Analysis, key: str) -> str:
-    witness = analysis.witnesses.get(key)
-    if witness is None or key == "optimal_gain":
-        return ""
-    names = analysis.model.state_names or range(analysis.states)
-    if witness.target is not None:
-        return f"from {names[witness.start]} to {names[witness.target]}"
-    runs = len(list(groupby(witness.policy)))
-    return f"by {_policy(analysis.model, witness.policy)}" if runs <= 3 else "see --json"
-
-
-def _policy(mdp: MDP, policy: Policy) -> str:
-    names = mdp.action_names
-    return _runs([names[s][a] if names else str(a) for s, a in enumerate(policy)])
-
-
-def _runs(entries: list[str]) -> str:
-    """The entries in state order, with repeats counted and a long list cut short."""
-    runs = [(entry, len(list(group))) for entry, group in groupby(entries)]
-    shown = [entry if count == 1 else f"{entry} ×{count}" for entry, count in runs[:_SHOWN_RUNS]]
-    return output.printable(", ".join(shown)) + (
-        ", ... (see --json)" if len(runs) > len(shown) else ""
-    )

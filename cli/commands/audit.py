@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from satmdp.reference import InvalidInput
-
+from satmdp.reference.display.result import Result
+from satmdp.reference.quantities.model_classes import NAMES as CLASSES
 from .. import options, output, status
 
 Layout = Annotated[
@@ -15,7 +16,7 @@ Assume = Annotated[
     str,
     typer.Option(
         metavar="CLASS,CLASS",
-        help="What the code handles: any, communicating, unichain, ergodic, aperiodic.",
+        help=f"What the code handles: {', '.join(CLASSES)}.",
     ),
 ]
 Tolerance = Annotated[
@@ -79,18 +80,19 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Judge another implementation, and show its smallest wrong answer."""
-    from satmdp.audit import Program, audit
-    from satmdp.audit.judging.by_shape import QUANTITIES
+    from satmdp.audit import Program, audit, audit_trace
+    from satmdp.reference.quantities.table import QUANTITIES
 
     of_trace = trace is not None or model is not None
     _refuse_idle_options(context, of_trace)
     if of_trace:
-        from ..trace_report import show_audit
-
         if trace is None or model is None or function:
             raise InvalidInput("a trace is audited with --trace FILE --model MODEL, and no code")
         mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
-        return show_audit(trace, mdp, as_json)
+        with output.progress() as show:
+            show(f"reading {trace}")
+            judged = audit_trace(trace, mdp)
+        return _finish(judged, judged.passed, as_json)
     if (function is None) == (program is None):
         raise InvalidInput("say what to audit: either MODULE:FUNCTION or --command")
     if quantity is None:
@@ -114,11 +116,15 @@ def command(
             progress=show,
             **chosen,
         )
+    _finish(report, report.passed, as_json)
+
+
+def _finish(report: Result, passed: bool, as_json: bool) -> None:
     if as_json:
         output.print_json(report.to_json())
     else:
-        print(report)
-    if not report.passed:
+        output.show(report._blocks())
+    if not passed:
         raise typer.Exit(status.DISAGREEMENT)
 
 

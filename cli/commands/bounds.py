@@ -1,12 +1,13 @@
 """`satmdp bounds`."""
 
-from typing import Annotated, Any
+from collections.abc import Collection
+from typing import Annotated
 
 import typer
 
 from satmdp.reference import InvalidInput, analyze
+from satmdp.reference.display.blocks import Table
 from satmdp.reference.errors import quoted
-
 from .. import options, output
 
 
@@ -34,11 +35,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """List the paper's bounds, show one, or evaluate it on a model or at given values."""
-    from satmdp.bounds import BOUNDS
+    from satmdp.bounds import BOUNDS, derive
     from satmdp.bounds.evaluation import at_values, of_a_model
+    from satmdp.bounds.evaluation.bound_value import BoundValues
     from satmdp.bounds.formulas import catalogue
-
-    from .. import bound_report
+    from satmdp.bounds.formulas.orders import PARTS
 
     pairs = [*(settings or []), *(word for word in words or [] if "=" in word)]
     pairs += [f"horizon={options.read_horizon(horizon)}"] if horizon is not None else []
@@ -49,12 +50,12 @@ def command(
         raise InvalidInput("give one ID, or none for all bounds")
     ids = asked or list(of_a_model.MAIN_BOUNDS if model or given else BOUNDS)
     if latex and not as_json:
-        bound_report.print_latex(ids, given)
+        _print_latex(ids, given)
         return
 
     conclusive = True
     if model is None:
-        results = {id: at_values.assess(BOUNDS[id], given) for id in ids}
+        results = BoundValues({id: at_values.assess(BOUNDS[id], given) for id in ids})
     else:
         limit = options.read_budget(budget, nodes)
         mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
@@ -70,15 +71,24 @@ def command(
             results, conclusive = of_a_model.on_model(analysis, ids, **given), analysis.conclusive
 
     if as_json:
-        documents = [result.to_json() | _derivation(id) for id, result in results.items()]
+        documents = [
+            result.to_json() | {"derivation": derive(id).to_json() if id in PARTS else None}
+            for id, result in results.items()
+        ]
         listing = {"format": "satmdp-bounds/1", "bounds": documents}
         output.print_json(documents[0] if asked else listing)
     elif asked:
-        bound_report.print_one(results[asked[0]], given)
+        output.show(results[asked[0]]._blocks())
     elif model or given:
-        bound_report.print_summary(results)
+        output.show(results._blocks())
     else:
-        bound_report.print_list()
+        rows = [
+            [id, r.bound.kind, "yes" if r.depends_on_horizon else "", r.bound.place, r.bound.title]
+            for id, r in results.items()
+        ]
+        output.show(
+            [Table(["id", "kind", "depends on T", "place", "what it bounds or defines"], rows)]
+        )
     if not conclusive:
         output.stop_inconclusive()
 
@@ -95,17 +105,15 @@ def _read_pairs(pairs: list[str]) -> dict[str, str]:
     return values
 
 
-def _derivation(id: str) -> dict[str, Any]:
-    from satmdp.bounds.formulas.orders import PARTS, derive
+def _print_latex(ids: list[str], given: Collection[str]) -> None:
+    """Each bound as a display, after a comment with its id; for one bound, its constants too."""
+    from satmdp.bounds import BOUNDS
+    from satmdp.bounds.formulas.bound import latex
+    from satmdp.bounds.formulas.constants import DEFINITIONS
+    from satmdp.bounds.formulas.unfolding import symbols_of
 
-    if id not in PARTS:
-        return {"derivation": None}
-    found = derive(id)
-    family = {str(pair.lhs): str(pair.rhs) for pair in found.family}
-    return {
-        "derivation": {
-            "derived": str(found.derived),
-            "comparison": found.comparison,
-            "family": family,
-        }
-    }
+    for id in ids:
+        print(f"% {id}\n\\[ {BOUNDS[id].latex} \\]")
+    for symbol in symbols_of(BOUNDS[ids[0]].expression, given) if len(ids) == 1 else ():
+        if symbol in DEFINITIONS:
+            print(f"\\[ {latex(symbol)} = {DEFINITIONS[symbol].latex} \\]")

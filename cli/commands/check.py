@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from satmdp.reference import InvalidInput
-
 from .. import options, output, status, workers
 
 
@@ -38,8 +37,6 @@ def command(
         from satmdp import proofs_checks
         from satmdp.proofs_checks.ledger.verdicts import FORMAT
 
-        from .. import claim_report
-
         depth = {"seed": seed} | ({} if examples is None else {"examples": examples})
         if conjecture is not None:
             if ids or jobs or scheduler:
@@ -56,7 +53,7 @@ def command(
             if as_json:
                 output.print_json({"format": FORMAT, "seed": seed, "claims": [found.to_json()]})
             else:
-                claim_report.print_conjecture(found)
+                output.show(found._blocks())
             statuses = {"refuted": status.DISAGREEMENT, "open": status.INCONCLUSIVE}
             raise typer.Exit(statuses.get(found.verdict, 0))
 
@@ -72,9 +69,9 @@ def command(
     if as_json:
         output.print_json(report.to_json())
     elif ids:
-        claim_report.print_explained(report)
+        print("\n\n".join(map(str, report.claims.values())))
     else:
-        claim_report.print_ledger(report)
+        output.show(report._blocks())
     if report.changed:
         output.note(f"these verdicts differ from the recorded ledger: {', '.join(report.changed)}")
         raise typer.Exit(status.DISAGREEMENT)

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from satmdp.reference.formats.sources import check_ending, write_model
-
 from .. import options, output
 
 

@@ -7,14 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from satmdp.reference import InvalidInput
-from satmdp.reference.model.rationals import brief
-
 from .. import options, output, status, workers
 
 if TYPE_CHECKING:
-    from satmdp.reference.learners import Curve, Simulation
-
-_SHARES_SHOWN = (1000, 100, 10, 4, 2, 1)
+    from satmdp.reference.learners import Simulation
 
 
 def command(
@@ -50,7 +46,7 @@ def command(
     """Run learners on a model, and report their mean regret."""
     from satmdp.reference.learners import simulate
     from satmdp.reference.learners.algorithms.catalogue import read_learner, read_name
-
+    from satmdp.reference.learners.simulation.many_runs import side_by_side
     from ..regret_plot import check_plot_path, draw
 
     names = list(dict.fromkeys(map(read_name, ",".join(learner).replace(",", " ").split() or [""])))
@@ -103,44 +99,9 @@ def command(
         first, *others = (result.to_json() for result in results)
         output.print_json(first | {"interrupted": cut, "others": others})
     elif results:
-        _print(model, results)
+        output.show(side_by_side(results), model)
     if results and plot is not None:
         draw(plot, model, mdp, results)
     if cut:
         output.note(f"note: interrupted after {finished:,} of {runs * len(names):,} runs")
         raise typer.Exit(status.INCONCLUSIVE)
-
-
-def _print(model: str, results: "list[Simulation]") -> None:
-    first = results[0]
-    level = "" if first.sigma is None else f", σ = {brief(first.sigma)}"
-    print(
-        f"{output.printable(model)}: ρ* = {output.decimal(first.optimal_gain)}{level}, "
-        f"{first.rewards} rewards, seed {first.seed}; mean ± standard error\n"
-    )
-    shown = sorted(
-        {max(t for t in first.steps if t <= max(1, first.horizon // n)) for n in _SHARES_SHOWN}
-    )
-    rows = [
-        [r.learner, f"{len(r.runs):,}", f"{step:,}"]
-        + [_cell(curve, r.steps.index(step)) for curve in (r.sigma_regret, r.regret)]
-        for r in results
-        for step in shown
-    ]
-    output.print_table(["learner", "runs", "steps", "σ-regret", "regret"], rows)
-    print()
-    rows = [
-        [r.learner, phase, f"{steps:,.1f}", _cell((r.phases or {}).get(phase), -1)]
-        for r in results
-        for phase, steps in (r.phase_steps or {}).items()
-        if r.learner != "ucrl2" or steps
-    ]
-    output.print_table(["learner", "phase", "steps", "σ-regret"], rows)
-
-
-def _cell(curve: "Curve | None", index: int) -> str:
-    if not curve:
-        return "needs σ"
-    mean, error = curve.mean[index], curve.stderr[index]
-    digits = 1 if max(abs(mean), error or 0) >= 10 else 3
-    return f"{mean:,.{digits}f}" + ("" if error is None else f" ± {error:,.{digits}f}")

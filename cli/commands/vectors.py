@@ -10,7 +10,6 @@ import typer
 
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.formats.files import replacing
-
 from .. import options, output
 from . import audit
 
@@ -38,11 +37,12 @@ def command(
 ) -> None:
     """Export the auditor's cases as JSON, with exact answers and certificates."""
     from satmdp.audit.case_sets.selection import NEWEST_CASE_SET, select
-    from satmdp.audit.judging.by_shape import QUANTITIES, find_quantity
-    from satmdp.audit.questions.case import Case, check_layout
+    from satmdp.audit.questions.case import Case
     from satmdp.audit.questions.scope import read_scope
     from satmdp.audit.vectors.file import vectors_text
     from satmdp.audit.vectors.schema import SCHEMA
+    from satmdp.reference.formats.arrays import check_layout
+    from satmdp.reference.quantities.table import QUANTITIES, find_quantity
 
     check_layout(layout)
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)

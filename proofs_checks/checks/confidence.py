@@ -15,9 +15,8 @@ from math import inf, prod
 import sympy
 
 from satmdp.bounds.arithmetic.expressions import value_of
-from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.display.digits import to_decimal
 from satmdp.reference.results import Extended, between, ends
-
 from .evidence import Case, Comparison, Depth, Evidence, Finding, Side
 
 # The chance that an entry is refuted although it is true.

@@ -1,16 +1,17 @@
 """What a check finds."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import ROUND_FLOOR
 from fractions import Fraction
 from typing import Any, Literal
 
 from satmdp.bounds.arithmetic import intervals
 from satmdp.reference import MDP, Enclosure
-from satmdp.reference.display.result import any_digits
-from satmdp.reference.formats.json_model import to_document
-from satmdp.reference.model.rationals import to_json
+from satmdp.reference.display.digits import brief, to_decimal
+from satmdp.reference.display.result import Result, to_json
+from satmdp.reference.model.mdp import pairs_in_words
 from satmdp.reference.results import Extended, ends
 
 Verdict = Literal["proved", "tested", "refuted", "open"]
@@ -21,9 +22,8 @@ Case = Mapping[str, Any]
 _BITS = 256
 
 
-@any_digits
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Result):
     """One instance of a claimed `left relation right`, where the relation is <, <= or ==.
 
     `text` names the two sides, and `where` holds what a reader needs to recompute them.
@@ -57,9 +57,8 @@ class Comparison:
         return Fraction(left) / Fraction(most if left >= 0 else least)
 
 
-@any_digits
 @dataclass(frozen=True)
-class Finding:
+class Finding(Result):
     """A case, and how the two sides compare on it."""
 
     case: Case
@@ -68,17 +67,31 @@ class Finding:
     def to_json(self) -> dict[str, Any]:
         comparison = self.comparison
         return {
-            **{name: _plain(value) for name, value in {**self.case, **comparison.where}.items()},
+            **to_json({**self.case, **comparison.where}),
             "claim": comparison.text,
-            "left": to_json(comparison.left),
+            "left": _side(comparison.left),
             "relation": comparison.relation,
-            "right": to_json(comparison.right),
+            "right": _side(comparison.right),
             "ratio": to_json(comparison.ratio),
         }
 
+    def _blocks(self) -> Iterator[str]:
+        """Everything that a reader needs to recompute the two sides."""
+        comparison = self.comparison
+        named = {**self.case, **comparison.where}
+        for name, value in named.items():
+            if isinstance(value, MDP):
+                yield from (f"{name}:", *(f"  {line}" for line in pairs_in_words(value)))
+        if facts := [
+            f"{name} = {_in_words(v)}" for name, v in named.items() if not isinstance(v, MDP)
+        ]:
+            yield ", ".join(facts)
+        yield f"claimed: {comparison.text}"
+        yield f"left side {_in_words(comparison.left)}, right side {_in_words(comparison.right)}"
+
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence:
+class Evidence(Result):
     """A verdict with its grounds.
 
     `cases` counts the distinct cases that met the hypotheses. `slack` is the case with the largest
@@ -102,6 +115,12 @@ class Evidence:
             "trusts": self.trusts or None,
         }
 
+    def _findings(self, indent: str) -> Iterator[str]:
+        if shown := self.counterexample or self.slack:
+            largest = f"Largest ratio of left side to right, {short_ratio(self.slack)}:"
+            yield indent + ("Counterexample:" if self.counterexample else largest)
+            yield from (f"{indent}  {line}" for line in shown._blocks())
+
 
 @dataclass(frozen=True)
 class Depth:
@@ -119,9 +138,20 @@ def undecided(reason: str) -> Check:
     return lambda depth: Evidence(verdict="open", reason=reason)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, MDP):
-        return to_document(value)
+def _side(side: Side) -> Any:
+    return to_json(Fraction(side) if isinstance(side, int) else side)
+
+
+def short_ratio(finding: Finding | None) -> str:
+    """Three digits, rounded down."""
+    value = finding.comparison.ratio if finding else None
+    return "" if value is None else to_decimal(value, digits=3, rounding=ROUND_FLOOR)
+
+
+def _in_words(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return [_plain(entry) for entry in value]
-    return value if isinstance(value, int | str) else to_json(value)
+        return f"({', '.join(map(_in_words, value))})"
+    if isinstance(value, Enclosure):
+        lower, upper = to_decimal(value.lower), to_decimal(value.upper)
+        return f"about {lower}" if lower == upper else f"between {lower} and {upper}"
+    return brief(value) if isinstance(value, int | float | Fraction) else str(value)

@@ -11,7 +11,6 @@ from typing import Literal
 import sympy
 
 from satmdp.bounds.arithmetic.expressions import holds
-
 from .evidence import Depth, Evidence, Finding
 
 # What is claimed, and whether it was verified.
@@ -32,8 +31,8 @@ class Argument:
     def __call__(self, depth: Depth) -> Evidence:
         steps = list(self.steps())
         example = self.example() if self.example else None
-        if example:
-            steps += [("the example fails", False)] * (example.comparison.holds is not False)
+        if example and example.comparison.holds is not False:
+            steps.append(("the example fails", False))
         for text, verified in steps or [("there is an argument", False)]:
             if verified is not True:
                 return Evidence(verdict="open", reason=f"this step was not verified: {text}")
@@ -123,5 +122,6 @@ def _has_no_negative_coefficient(polynomial: sympy.Expr, *, strict: bool = False
         return False
     terms = sympy.Poly(sympy.expand(polynomial), *symbols, domain="EX")
     relations = [sympy.Ge(c, 0, evaluate=False) for c in terms.coeffs()]
-    relations += [sympy.Gt(terms.coeff_monomial(1), 0, evaluate=False)] * strict
+    if strict:
+        relations.append(sympy.Gt(terms.coeff_monomial(1), 0, evaluate=False))
     return all(holds(relation, {}) is True for relation in relations)

@@ -11,7 +11,6 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.strategies import SearchStrategy
 
 from satmdp.reference.results import Enclosure, ends
-
 from .evidence import Case, Comparison, Depth, Evidence, Finding
 
 _LEAST_EXAMPLES = 5
@@ -71,11 +70,14 @@ class _Tally:
         if ratio is not None and tightest and (not self._best or (ratio, -len(text)) > self._best):
             self._best, self.slack = (ratio, -len(text)), Finding(case, tightest)
         if False in outcomes:
-            self.met += key not in self._failed
+            if key not in self._failed:
+                self.met += 1
             self._failed.add(key)
             return ratio, Finding(case, comparisons[outcomes.index(False)])
-        self.unsettled += None in outcomes
-        self.met += bool(outcomes) and all(outcomes)
+        if None in outcomes:
+            self.unsettled += 1
+        elif outcomes:
+            self.met += 1
         self._passed[key] = ratio
         return ratio, None
 
@@ -86,11 +88,12 @@ class _Tally:
             return replace(
                 found, verdict="refuted", reason=reason, counterexample=self.counterexample
             )
-        unsettled = f"; {self.unsettled} more were too close to call" * bool(self.unsettled)
+        unsettled = f"; {self.unsettled} more were too close to call" if self.unsettled else ""
         if not self.met:
             close = f"all {self.unsettled:,} cases were too close to call"
             return replace(found, reason=close if self.unsettled else "no case met the hypotheses")
-        reason = f"no counterexample among {self.met:,} case{'s' * (self.met > 1)}{unsettled}"
+        noun = "cases" if self.met > 1 else "case"
+        reason = f"no counterexample among {self.met:,} {noun}{unsettled}"
         return replace(found, verdict="tested", reason=reason)
 
     def _scaled(self, comparison: Comparison) -> Comparison:

@@ -14,7 +14,6 @@ from satmdp import reference as exact
 from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP, approximation_distance
 from satmdp.reference.results import Policy
-
 from ..checks.evidence import Case, Comparison
 from ..checks.sampling import Search
 from ..strategies import approximations, empirical_models

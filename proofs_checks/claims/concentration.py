@@ -9,7 +9,6 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from satmdp.bounds.evaluation.at_values import value
-
 from ..checks.evidence import Case, Comparison
 from ..checks.sampling import Search
 from .claim import Claim

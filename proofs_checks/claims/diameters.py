@@ -16,7 +16,6 @@ from satmdp.bounds.formulas.symbols import ELL, EPSILON, D
 from satmdp.reference import MDP, approximation_distance
 from satmdp.reference.solvers import graph
 from satmdp.reference.solvers.times import hitting
-
 from ..checks.evidence import Case, Comparison, undecided
 from ..checks.prover import Argument, Step, nonnegative
 from ..checks.sampling import Search

@@ -12,7 +12,6 @@ from satmdp.reference.results import Policy
 from satmdp.reference.solvers import graph
 from satmdp.reference.solvers.chains import expectation
 from satmdp.reference.solvers.times import hitting
-
 from ..checks.evidence import Case, Comparison, Finding, undecided
 from ..checks.prover import Argument, Step
 from ..checks.sampling import Search

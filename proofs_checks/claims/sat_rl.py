@@ -10,7 +10,6 @@ from satmdp.bounds.arithmetic.least_integer import LeastInteger
 from satmdp.bounds.formulas.bound import text
 from satmdp.bounds.formulas.orders import derive
 from satmdp.bounds.formulas.symbols import MULTIPLE, THETA_STAR
-
 from ..checks.evidence import undecided
 from ..checks.prover import Argument, Step, identical, nonnegative
 from .claim import Claim

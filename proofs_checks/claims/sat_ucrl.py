@@ -26,9 +26,8 @@ from satmdp.bounds.formulas.symbols import (
     T,
 )
 from satmdp.reference import MDP
-from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.display.digits import to_decimal
 from satmdp.reference.results import ends
-
 from ..checks.evidence import Comparison, Finding, undecided
 from ..checks.prover import (
     Argument,

@@ -10,7 +10,6 @@ from satmdp import reference as exact
 from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP, definitions
 from satmdp.reference.results import Policy
-
 from ..checks.evidence import Case, Comparison, Finding, undecided
 from ..checks.prover import Argument, Step, identical, unbounded
 from ..checks.sampling import Search

@@ -26,7 +26,6 @@ from satmdp.bounds.formulas.symbols import (
     S,
 )
 from satmdp.reference import Enclosure
-
 from ..checks.evidence import Comparison
 from ..checks.prover import (
     Argument,
@@ -65,7 +64,7 @@ def _start_of_monotonicity(c: Fraction) -> Iterator[Comparison]:
 
 
 def _accuracy(theta: sympy.Symbol, diameter: sympy.Symbol, gap: sympy.Symbol) -> Iterator[Step]:
-    star = "-star" * (theta == THETA_STAR)
+    star = "-star" if theta == THETA_STAR else ""
     inverse = sympy.Symbol("inverse_gap", positive=True)
     c = 2 * S * (diameter + 1) ** 2 / gap**2
     yield (

@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 from satmdp.bounds.arithmetic.expressions import holds, value_of
 from satmdp.bounds.arithmetic.intervals import Undefined
-from satmdp.reference import MDP, analyze, solve
-from satmdp.reference.quantities.analysis import KEYS, SIGMA_KEYS
+from satmdp.reference import MDP, solve
+from satmdp.reference.display.blocks import wrapped
+from satmdp.reference.display.digits import short_fraction
+from satmdp.reference.quantities.table import QUANTITIES, value_on
 from satmdp.reference.results import ends
-
-from ..checks.evidence import Case, Comparison, Evidence
+from satmdp.reference.solvers.workbench import Workbench
+from ..checks.evidence import Case, Comparison, Evidence, short_ratio
 from ..checks.sampling import Search
 from ..ledger.verdicts import read_depth
 from ..strategies import least_states, models
@@ -22,8 +24,6 @@ from .parsing import Inequality, read_inequalities
 
 DEFAULT_EXAMPLES = 1000
 _MAX_STATES = 5
-_NUMERIC_KEYS = [k for k in KEYS if k not in ("communicating", "optimal_gains", "optimal_policy")]
-NAMES = ("S", "A", *_NUMERIC_KEYS, "sigma", "bias_span")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +48,14 @@ class ConjectureResult(Evidence):
             "best_constant": slack and slack["ratio"],
         }
 
+    def _blocks(self) -> Iterator[str]:
+        yield f"{self.statement}, on {self.assume} models: {self.verdict}"
+        yield from wrapped(f"Evidence: {self.reason}.")
+        yield from self._findings("")
+        if self.verdict == "tested" and self.best_constant is not None:
+            best = short_fraction(self.best_constant) or short_ratio(self.slack)
+            yield f"Best constant found: {best}. Sampling is no proof."
+
 
 def conjecture(
     statement: str,
@@ -57,11 +65,19 @@ def conjecture(
     examples: int = DEFAULT_EXAMPLES,
     progress: Callable[[int, int], None] | None = None,
 ) -> ConjectureResult:
-    """Search models of the assumed kind for a counterexample, and for the best constant."""
+    """Search models of the assumed kind for a counterexample, and for the best constant.
+
+    >>> conjecture("worst_case_diameter <= 10 * diameter").verdict
+    'refuted'
+    """
     depth = read_depth(seed, examples)
-    links = read_inequalities(statement, NAMES)
+    rows = {
+        key: row for key, row in QUANTITIES.items() if row.is_numeric and {"sigma"} >= {*row.inputs}
+    }
+    rows = {"S": rows["states"], "A": rows["actions"], **rows}
+    links = read_inequalities(statement, [*rows, "sigma"])
     used = {s.name for link in links for s in link.left.free_symbols | link.right.free_symbols}
-    names = [name for name in NAMES if name in used]
+    rows = {name: row for name, row in rows.items() if name in used}
     tried = 0
 
     def sides(model: MDP, sigma: Fraction | None = None) -> Iterator[Comparison]:
@@ -69,11 +85,14 @@ def conjecture(
         tried += 1
         if progress:
             progress(min(tried, examples), examples)
-        values = _quantities(model, sigma, names)
+        bench = Workbench(model)
+        values = {name: value_on(bench, row, {"sigma": sigma}) for name, row in rows.items()}
+        if "sigma" in used:
+            values["sigma"] = sigma
         if None not in values.values():
             yield from _compared(links, values)
 
-    with_sigma = not used.isdisjoint({"sigma", *SIGMA_KEYS})
+    with_sigma = "sigma" in used or any(row.inputs for row in rows.values())
 
     def search(states: int) -> Evidence:
         return Search(sides, _cases(models(assume, max_states=states), with_sigma))(depth)
@@ -99,16 +118,6 @@ def _cases(draw: st.DrawFn, kind: st.SearchStrategy[MDP], with_sigma: bool) -> C
     beside = [best + Fraction(k, 1000) for k in (0, -1, 1)]
     levels = [Fraction(k, 12) for k in (6, 12, 0, 3, 9, 4, 8, 1, 11)] + beside
     return {"model": model, "sigma": draw(st.sampled_from([x for x in levels if 0 <= x <= 1]))}
-
-
-def _quantities(model: MDP, sigma: Fraction | None, names: list[str]) -> dict[str, Any]:
-    found = analyze(model, sigma, only=[name for name in names if name in KEYS], budget=None)
-    aliases = {"S": "states", "A": "actions"}
-    values = {name: getattr(found, aliases.get(name, name), None) for name in names}
-    if "bias_span" in names:
-        bias = solve(model).bias
-        values["bias_span"] = max(bias) - min(bias)
-    return values
 
 
 def _compared(links: list[Inequality], values: dict[str, Any]) -> list[Comparison]:

@@ -1,7 +1,9 @@
 """Running the ledger: each entry's verdict, and the status of its printed proof."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -9,10 +11,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from satmdp.bounds.formulas.catalogue import known_id
+from satmdp.reference.display.blocks import Block, Table, wrapped
+from satmdp.reference.display.result import Result
 from satmdp.reference.model.rationals import whole_number
 from satmdp.reference.parallel import run_tasks
-
-from ..checks.evidence import Depth, Evidence, Verdict
+from ..checks.evidence import Depth, Evidence, Verdict, short_ratio
 from ..claims import CLAIMS
 
 DEFAULT_EXAMPLES = 200
@@ -54,9 +57,44 @@ class ClaimResult(Evidence):
             "parts": [part.to_json() for part in self.parts],
         }
 
+    def _blocks(self, indent: str = "") -> Iterator[Block]:
+        yield f"{indent}{self.id}: {self._verdict()}"
+        inner, is_part = indent + "  ", bool(indent)
+        reading = self.reading and f"Only under this reading: {self.reading}"
+        steps = [f"{number}. {step}" for number, step in enumerate(self.steps, 1)]
+        trusts = self.trusts and f"Trusts {self.trusts}."
+        for text in (self.statement, reading, f"Evidence: {self.reason}.", *steps, trusts):
+            yield from wrapped(text, inner)
+        if not self.parts:
+            yield from self._findings(inner)
+        if self.proof != "none" and not is_part:
+            yield f"{inner}Printed proof: {self.proof}."
+        used = ", ".join(f"{id} ({verdict})" for id, verdict in self.rests_on.items())
+        for text in (used and f"Rests on {used}.", self.slips):
+            yield from wrapped(text, inner)
+        for part in self.parts:
+            yield from ("", *part._blocks(inner))
+        if self.verdict == "refuted" and not is_part:
+            if self.parts:
+                yield ""
+            repair = self.repair and f"Repair, {self.repair}: {CLAIMS[self.repair].statement}"
+            yield from wrapped(repair or "No repair is known.", inner)
+
+    def _verdict(self) -> str:
+        same = self.verdict == self.recorded
+        return self.verdict if same else f"{self.verdict} (recorded: {self.recorded})"
+
+    def _summary(self) -> str:
+        if self.verdict == "refuted":
+            repair = f"see {self.repair}" if self.repair else "no repair is known"
+            return f"under one reading; {repair}" if self.reading else repair
+        if self.verdict == "tested" and self.cases:
+            return f"{self.cases:,} cases"
+        return textwrap.shorten(self.reason, 44, placeholder=" ...")
+
 
 @dataclass(frozen=True, kw_only=True)
-class LedgerReport:
+class LedgerReport(Result):
     """The results by id. If Ctrl-C `interrupted` the run, only the finished ones."""
 
     claims: Mapping[str, ClaimResult]
@@ -78,6 +116,16 @@ class LedgerReport:
             "claims": [result.to_json() for result in self.claims.values()],
         }
 
+    def _blocks(self) -> Iterator[Block]:
+        rows = [
+            [id, found._verdict(), found.proof, short_ratio(found.slack), found._summary()]
+            for id, found in self.claims.items()
+        ]
+        yield from (Table(["claim", "verdict", "printed proof", "ratio", ""], rows), "")
+        counts = Counter(found.verdict for found in self.claims.values())
+        yield f"{', '.join(f'{count} {verdict}' for verdict, count in counts.most_common())}."
+        yield "The ratio is the largest left side over right found. `satmdp check ID` explains."
+
 
 def check(
     ids: Iterable[str] | None = None,
@@ -87,7 +135,11 @@ def check(
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> LedgerReport:
-    """Decide these entries, or all of them. What they rest on is run too, but not reported."""
+    """Decide these entries, or all of them. What they rest on is run too, but not reported.
+
+    >>> check("lemma-2.first", examples=5).claims["lemma-2.first"].verdict
+    'refuted'
+    """
     depth = read_depth(seed, examples)
     asked = [find(id) for id in ([ids] if isinstance(ids, str) else ids or CLAIMS)]
     needed = [id for id in _closure(asked) if CLAIMS[id].check]

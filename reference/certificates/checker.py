@@ -7,9 +7,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
-from ..display.result import any_digits
+from ..display.blocks import Block
+from ..display.digits import brief
+from ..display.result import Result
 from ..errors import InvalidCertificate, InvalidInput, located, quoted
 from ..formats.json_text import check_format
 from ..limits import MAX_RESULT_DIGITS
@@ -18,12 +21,10 @@ from ..model.rationals import exact, parse
 from ..results import Extended
 
 FORMAT = "satmdp-certificate/1"
-GAPS = ("gap", "start_state_gap", "min_sigma_gap", "max_sigma_gap")
 
 
-@any_digits
 @dataclass(frozen=True)
-class ProvedClaim:
+class ProvedClaim(Result):
     """`quantity relation value`. For `optimal_gains` the value has an entry for each state."""
 
     quantity: str
@@ -31,11 +32,25 @@ class ProvedClaim:
     value: Extended | tuple[Fraction, ...]
     sigma: Fraction | None = None
 
+    def _blocks(self) -> Iterator[Block]:
+        value = self.value
+        if not isinstance(value, tuple):
+            text = brief(value)
+        elif len(set(value)) == 1:
+            text = f"{brief(value[0])} in every state"
+        else:
+            text = f"from {brief(min(value))} to {brief(max(value))}, by state"
+        level = "" if self.sigma is None else f" at sigma = {brief(self.sigma)}"
+        yield f"{self.quantity} {self.relation} {text}{level}"
+
 
 def verify(mdp: MDP, certificate: object) -> tuple[ProvedClaim, ...]:
     """What the certificate proves about the model.
 
     Raises InvalidCertificate if any claim is not proved, and InvalidInput if it is malformed.
+
+    >>> print(*verify(load("cycle"), certify(analyze(load("cycle"), only=["optimal_gain"]))))
+    optimal_gains = 1/2 in every state
     """
     check_model(mdp)
     if not isinstance(certificate, dict):
@@ -112,10 +127,16 @@ def _worst_case_diameter(claim: "_Claim") -> ProvedClaim:
     return ProvedClaim(claim.key, ">=", value)
 
 
-def _gap(claim: "_Claim") -> ProvedClaim:
+def _gap(
+    claim: "_Claim",
+    *,
+    to_sigma: bool,
+    any_start: bool = False,
+    relation: Literal["<=", ">="] = "<=",
+) -> ProvedClaim:
     sigma = None
     fields = {"value", "start", "policy", "gain", "bias"}
-    if "sigma" in claim.key:
+    if to_sigma:
         gain, _ = claim.gain_of_policy("gain", fields | {"sigma"})
         level = sigma = _number(claim.fields["sigma"])
     else:
@@ -125,18 +146,21 @@ def _gap(claim: "_Claim") -> ProvedClaim:
         assert isinstance(optimal, tuple)
         level = optimal[0]
     claim.require(_communicates(claim.mdp), "the model does not communicate, so it has no gaps")
-    if claim.key != "start_state_gap":
+    if not any_start:
         claim.require(len(set(gain)) == 1, "the policy's gain depends on the start state")
     value = _number(claim.fields["value"])
     claim.require(0 < value == level - gain[claim.state("start")], "the policy has another gap")
-    return ProvedClaim(claim.key, ">=" if claim.key == "max_sigma_gap" else "<=", value, sigma)
+    return ProvedClaim(claim.key, relation, value, sigma)
 
 
 _CHECKS: dict[str, Callable[["_Claim"], ProvedClaim]] = {
     "optimal_gains": _optimal_gains,
     "diameter": _diameter,
     "worst_case_diameter": _worst_case_diameter,
-    **dict.fromkeys(GAPS, _gap),
+    "gap": partial(_gap, to_sigma=False),
+    "start_state_gap": partial(_gap, to_sigma=False, any_start=True),
+    "min_sigma_gap": partial(_gap, to_sigma=True),
+    "max_sigma_gap": partial(_gap, to_sigma=True, relation=">="),
 }
 
 

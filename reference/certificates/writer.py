@@ -1,75 +1,77 @@
 """Writes the certificates that `certificates` checks."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..display.digits import to_text
 from ..errors import InvalidInput, quoted
 from ..limits import MAX_RESULT_DIGITS
-from ..model.mdp import MDP
-from ..model.rationals import to_text
 from ..quantities.analysis import Analysis
 from ..quantities.of_a_model import solve
 from ..quantities.of_a_policy import evaluate, hitting_times
-from ..results import Extended, Witness
+from ..quantities.table import QUANTITIES
+from ..results import Extended
 from ..solvers import graph
 from ..solvers.times import diameter
-from .checker import FORMAT, GAPS
+from .checker import FORMAT
 
 MAX_DIAMETER_STATES = 2000
-_NEEDS_GAINS = {
-    "optimal_gains",
-    "optimal_gain",
-    "optimal_policy",
-    "sigma_margin",
-    "gap",
-    "start_state_gap",
-}
+# The fields of a claim. There are none where the analysis has nothing to prove.
+_Claim = dict[str, Any]
 
 
 def certify(analysis: Analysis) -> dict[str, Any]:
     """A certificate, as JSON data, for what the analysis computed.
 
     It proves ρ* and D, and for the other quantities the side that their witness attains.
+
+    >>> certify(analyze(load("split"), only=["diameter"]))["diameter"]
+    {'value': 'inf', 'closed_set': [0]}
     """
     if not isinstance(analysis, Analysis):
         raise InvalidInput(f"expected the result of analyze, got {quoted(analysis)}")
-    mdp = analysis.model
-    claims: dict[str, Any] = {}
-    if _NEEDS_GAINS.intersection(analysis.computed):
-        solution = solve(mdp)
-        claims["optimal_gains"] = {
-            "value": _texts(solution.gain),
-            "policy": list(solution.policy),
-            "bias": _texts(solution.bias),
-        }
-    for key, witness in analysis.witnesses.items():
-        claim = {"value": to_text(witness.value), "start": witness.start}
-        if key == "diameter":
-            claims[key] = _diameter(mdp, witness)
-        elif key == "worst_case_diameter":
-            assert witness.target is not None
-            times = hitting_times(mdp, witness.target, policy=witness.policy)
-            claims[key] = claim | {
-                "target": witness.target,
-                "policy": list(witness.policy),
-                "times": _texts(times),
-            }
-        elif key in GAPS:
-            evaluation = evaluate(mdp, witness.policy)
-            claims[key] = claim | {
-                "policy": list(witness.policy),
-                "gain": _texts(evaluation.gain),
-                "bias": _texts(evaluation.bias),
-            }
-            if "sigma" in key and analysis.sigma is not None:
-                claims[key]["sigma"] = to_text(analysis.sigma)
-    if not claims:
+    rows = [QUANTITIES[key] for key in analysis.computed]
+    # The claims of a quantity with a policy or a radius are about another model.
+    wanted = {
+        key for row in rows if {"policy", "radius"}.isdisjoint(row.inputs) for key in row.claims
+    }
+    claims = {key: _WRITERS[key](analysis, key) for key in _WRITERS if key in wanted}
+    if not any(claims.values()):
         raise InvalidInput("nothing to certify: ask for a gain, a diameter or a gap that exists")
-    return {"format": FORMAT, **claims}
+    return {"format": FORMAT, **{key: claim for key, claim in claims.items() if claim}}
 
 
-def _diameter(mdp: MDP, witness: Witness) -> dict[str, Any]:
+def _optimal_gains(analysis: Analysis, key: str) -> _Claim:
+    found = solve(analysis.model)
+    return {"value": _texts(found.gain), "policy": list(found.policy), "bias": _texts(found.bias)}
+
+
+def _worst_case_diameter(analysis: Analysis, key: str) -> _Claim:
+    witness = analysis.witnesses[key]
+    assert witness.target is not None
+    times = hitting_times(analysis.model, witness.target, policy=witness.policy)
+    return witness.to_json() | {"times": _texts(times)}
+
+
+def _gap(analysis: Analysis, key: str) -> _Claim:
+    if (witness := analysis.witnesses.get(key)) is None:
+        return {}
+    evaluation = evaluate(analysis.model, witness.policy)
+    return {
+        "value": to_text(witness.value),
+        "start": witness.start,
+        "policy": list(witness.policy),
+        "gain": _texts(evaluation.gain),
+        "bias": _texts(evaluation.bias),
+        **{name: to_text(analysis.inputs[name]) for name in QUANTITIES[key].inputs},
+    }
+
+
+def _diameter(analysis: Analysis, key: str) -> _Claim:
+    mdp, witness = analysis.model, analysis.witnesses.get(key)
+    if witness is None:
+        return {}
     if witness.value == math.inf:
         closed = graph.reachable(mdp, graph.whole(mdp), [witness.start])
         return {"value": "inf", "closed_set": sorted(closed)}
@@ -91,3 +93,11 @@ def _texts(values: Iterable[Extended]) -> list[str]:
     if max(map(len, texts)) > MAX_RESULT_DIGITS:
         raise InvalidInput(f"a number has more than {MAX_RESULT_DIGITS:,} digits, the limit")
     return texts
+
+
+_WRITERS: dict[str, Callable[[Analysis, str], _Claim]] = {
+    "optimal_gains": _optimal_gains,
+    "diameter": _diameter,
+    "worst_case_diameter": _worst_case_diameter,
+    **dict.fromkeys(("gap", "start_state_gap", "min_sigma_gap", "max_sigma_gap"), _gap),
+}

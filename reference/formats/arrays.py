@@ -1,19 +1,22 @@
 """Models from NumPy arrays, nested lists and lists of sparse matrices."""
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import InvalidInput, located, quoted
 from ..limits import MAX_TRANSITIONS
 from ..model.distribution import distribution, exact_sum
 from ..model.float_intake import Intake
-from ..model.mdp import MDP, check_size
+from ..model.mdp import MDP, check_model, check_size, reward_range
 
 Layout = Literal["sas", "ass"]
+_MAX_DENSE = 2**28
 
 
 def from_arrays(
@@ -29,16 +32,47 @@ def from_arrays(
     "ass", where it may be a list of sparse matrices. The layout may be left out unless S = A.
     `R` has shape (S, A), (S,), or that of `P` for a reward on each transition. An action
     that pays -inf is dropped. A square `P` is a Markov chain, for which `R` may be left out.
+
+    >>> optimal_gain(from_arrays([[0.9, 0.1], [0.3, 0.7]], [0, 1]))
+    Fraction(1, 4)
     """
     return read_arrays(P, R, layout, Intake(binary_floats=binary_floats), spelling='layout="{}"')
+
+
+def to_arrays(mdp: MDP, layout: Layout = "sas") -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """New arrays P and R of the nearest floats, as `from_arrays` takes them.
+
+    >>> P, R = to_arrays(load("riverswim"), layout="ass")
+    >>> P.shape, R.shape, float(P[1, 0, 1])
+    ((2, 6, 6), (6, 2), 0.6)
+    """
+    check_model(mdp)
+    check_layout(layout)
+    states, actions = mdp.num_states, mdp.num_actions
+    if any(len(rows) != actions for rows in mdp.transitions):
+        raise InvalidInput("arrays need the same number of actions in every state")
+    if states * actions * states > _MAX_DENSE:
+        raise InvalidInput(f"P would have more than {_MAX_DENSE:,} entries, the limit")
+    if max(map(abs, reward_range(mdp))) > sys.float_info.max:
+        raise InvalidInput("a reward is too large for a float")
+    moves = np.zeros((states, actions, states))
+    for state, action in np.ndindex(states, actions):
+        row = mdp.transitions[state][action]
+        moves[state, action, list(row)] = [weight / row.total for weight in row.weights]
+    return moves if layout == "sas" else moves.swapaxes(0, 1).copy(), np.array(mdp.rewards, float)
+
+
+def check_layout(layout: object) -> None:
+    if layout not in ("sas", "ass"):
+        raise InvalidInput(f'layout must be "sas" or "ass", not {quoted(layout)}')
 
 
 def read_arrays(
     transitions: Any, payments: Any, layout: str | None, intake: Intake, *, spelling: str
 ) -> MDP:
     """`from_arrays`. `spelling` shows, in messages, how the user states a layout."""
-    if layout not in ("sas", "ass", None):
-        raise InvalidInput(f'layout must be "sas" or "ass", not {quoted(layout)}')
+    if layout is not None:
+        check_layout(layout)
     probabilities = _Table(transitions, "P")
     shape, is_chain = probabilities.shape, _is_square(probabilities.shape)
     if is_chain:

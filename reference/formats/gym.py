@@ -42,6 +42,10 @@ def from_gymnasium(
     If episodes can end, `termination` must say what follows: "restart" sends a terminating
     transition to the initial distribution, and "absorb" to a state that stays for reward 0.
     States that cannot be reached are dropped. A state's name is its observation.
+
+    >>> import gymnasium
+    >>> optimal_gain(from_gymnasium(gymnasium.make("FrozenLake-v1"), termination="restart"))
+    Fraction(11, 612)
     """
     if termination not in ("restart", "absorb", None):
         raise InvalidInput(f'termination must be "restart" or "absorb", not {quoted(termination)}')
@@ -100,14 +104,14 @@ def _unusual_wrappers(env: Any, core: Any) -> list[str]:
     return [name for name in names if name not in _USUAL_WRAPPERS]
 
 
-def make_environment(name: str, parameters: dict[str, str]) -> Any:
+def make_environment(name: str, parameters: dict[str, str], keywords: dict[str, Any]) -> Any:
     """`gymnasium.make`, with parameters given as text: true, false, numbers, words or lists."""
     try:
         import gymnasium
     except ImportError:
         raise InvalidInput("Gymnasium is not installed; `pip install gymnasium`") from None
     try:
-        arguments = {key: _argument(text) for key, text in parameters.items()}
+        arguments = {key: _argument(text) for key, text in parameters.items()} | keywords
     except RecursionError:
         raise InvalidInput("a list is nested past the limit of several hundred levels") from None
     try:
@@ -118,7 +122,7 @@ def make_environment(name: str, parameters: dict[str, str]) -> Any:
     # An environment would take any word for true, "no" included.
     for key, parameter in inspect.signature(type(env.unwrapped)).parameters.items():
         if isinstance(parameter.default, bool) and arguments.get(key, False) not in (True, False):
-            raise InvalidInput(f"{key} must be true or false, not {quoted(parameters[key])}")
+            raise InvalidInput(f"{key} must be true or false, not {quoted(arguments[key])}")
     return env
 
 

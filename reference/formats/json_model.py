@@ -1,18 +1,13 @@
 """satmdp's own model file."""
 
 import json
-from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 from ..errors import InvalidInput, located, quoted
-from ..limits import MAX_DIGITS
 from ..model.float_intake import Intake
-from ..model.mdp import MDP, check_size
-from ..model.rationals import to_text
+from ..model.mdp import FORMAT, MDP, check_size
 from .json_text import check_format
 
-FORMAT = "satmdp/1"
 _KEYS = ("format", "states", "actions", "initial", "transitions", "rewards")
 
 
@@ -60,41 +55,13 @@ def from_document(document: object, *, binary_floats: bool = False) -> MDP:
     )
 
 
-def to_document(mdp: MDP) -> dict[str, Any]:
-    """The model as JSON data, with every number a fraction."""
-
-    def row(probabilities: Mapping[int, Fraction]) -> dict[str, str]:
-        names = mdp.state_names
-        return {names[s] if names else str(s): readable(p) for s, p in probabilities.items()}
-
-    document: dict[str, Any] = {"format": FORMAT}
-    if mdp.state_names:
-        document["states"] = list(mdp.state_names)
-    if mdp.action_names:
-        lists = [list(names) for names in mdp.action_names]
-        document["actions"] = lists[0] if len(set(mdp.action_names)) == 1 else lists
-    if mdp.initial.successors != (0,):
-        document["initial"] = row(mdp.initial)
-    document["transitions"] = [[row(p) for p in rows] for rows in mdp.transitions]
-    document["rewards"] = [[readable(reward) for reward in rewards] for rewards in mdp.rewards]
-    return document
-
-
 def to_file_text(mdp: MDP) -> str:
     """The model's file, with one line for each state so that changes show in a diff."""
     entries = []
-    for key, value in to_document(mdp).items():
+    for key, value in mdp.to_json().items():
         if key in ("transitions", "rewards"):
             lines = ",\n".join(f"  {json.dumps(entry)}" for entry in value)
             entries.append(f' "{key}": [\n{lines}\n ]')
         else:
             entries.append(f' "{key}": {json.dumps(value)}')
     return "{\n" + ",\n".join(entries) + "\n}\n"
-
-
-def readable(value: Fraction) -> str:
-    """The fraction as text, unless it is too long for a reader to take back."""
-    text = to_text(value)
-    if any(len(part) > MAX_DIGITS for part in text.lstrip("-").split("/")):
-        raise InvalidInput(f"a number has more than {MAX_DIGITS:,} digits, the limit for files")
-    return text

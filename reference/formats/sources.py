@@ -3,13 +3,13 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import InvalidInput, located, quoted
 from ..model import zoo
-from ..model.float_intake import Intake
+from ..model.float_intake import Intake, read_number
 from ..model.mdp import MDP, check_model
 from . import json_model, npz
 from .files import FilePath, check_name, read_bytes, reading, unpacked_name, write_text
@@ -47,11 +47,16 @@ def load(
     termination: Termination | None = None,
     rewards: FilePath | Sequence[FilePath] | None = None,
     binary_floats: bool = False,
+    **parameters: Any,
 ) -> MDP:
     """A model from a file, a zoo name ("riverswim:states=50") or "gym:FrozenLake-v1".
 
     A zoo name wins over a file of the same name, which "./name" or a Path reaches. `rewards`
     names the reward files of a .tra file, or reward models of that or of a .drn file; they add up.
+    A zoo model's or an environment's `parameters` go after a colon, or here.
+
+    >>> load("riverswim", states=8) == load("riverswim:states=8")
+    True
     """
     if not isinstance(source, str | os.PathLike):
         raise InvalidInput(f"expected a file or a model's name, got {quoted(source)}")
@@ -62,12 +67,15 @@ def load(
             raise InvalidInput("this model holds its own rewards, so none can be named")
         if name == "gym":
             name, _, rest = rest.partition(":")
-            env = make_environment(name, split_parameters(rest))
+            env = make_environment(name, _parameters(rest, parameters), parameters)
             return from_gymnasium(env, termination=termination, binary_floats=binary_floats)
         if termination is not None:
             raise InvalidInput("termination applies only to gym: models")
         if name in zoo.MODELS:
-            return zoo.build(name, split_parameters(rest))
+            exact = {key: read_number(value, key) for key, value in parameters.items()}
+            return zoo.build(name, _parameters(rest, parameters) | exact)
+        for key in parameters:
+            raise InvalidInput(f"a file takes no parameter, such as {quoted(key)}")
         return _read_file(os.fspath(source), chosen, binary_floats)
 
 
@@ -130,6 +138,10 @@ def save(mdp: MDP, path: FilePath) -> None:
     """Write the model exactly, whole or not at all: .csv, .tsv, .drn, and otherwise JSON.
 
     What the format cannot hold is a warning of the "satmdp" logger.
+
+    >>> save(load("riverswim"), "river.json")
+    >>> load("river.json") == load("riverswim")
+    True
     """
     for note in write_model(mdp, path):
         logging.getLogger("satmdp").warning(note)
@@ -158,14 +170,14 @@ def check_ending(path: FilePath) -> None:
         raise InvalidInput(f"{path}: cannot write this format; use one of {', '.join(_WRITTEN)}")
 
 
-def split_parameters(text: str) -> dict[str, str]:
+def _parameters(text: str, keywords: Collection[str]) -> dict[str, str]:
     """Read "states=50,seed=3"."""
     parameters: dict[str, str] = {}
     for item in filter(None, split_list(text)):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
             raise InvalidInput(f"write parameters as NAME=VALUE,NAME=VALUE, not {quoted(item)}")
-        if key in parameters:
+        if key in parameters or key in keywords:
             raise InvalidInput(f"the parameter {quoted(key)} is given twice")
         parameters[key] = value
     return parameters

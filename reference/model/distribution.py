@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 
+from ..display.digits import brief, to_decimal, to_text
 from ..errors import InvalidInput, quoted
 from ..limits import MAX_RESULT_DIGITS
-from .rationals import brief, to_decimal, to_text
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -82,6 +82,23 @@ def exact_sum(values: Iterable[Fraction]) -> Fraction:
     terms = [value for value in values if value]
     total = common_denominator(terms)
     return Fraction(sum(term.numerator * (total // term.denominator) for term in terms), total)
+
+
+def mixture(
+    rows: Iterable[Mapping[int, Fraction]], shares: Iterable[Fraction]
+) -> dict[int, Fraction]:
+    """The row that follows each of these rows with its share."""
+    mixed: dict[int, Fraction] = {}
+    for row, share in zip(rows, shares, strict=True):
+        for state, probability in row.items():
+            if share and probability:
+                mixed[state] = mixed.get(state, 0) + share * probability
+    return mixed
+
+
+def l1_distance(row: Mapping[int, Fraction], other: Mapping[int, Fraction]) -> Fraction:
+    zero = Fraction(0)
+    return sum((abs(row.get(s, zero) - other.get(s, zero)) for s in {*row, *other}), zero)
 
 
 def _near_one(total: Fraction) -> str:

@@ -10,9 +10,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ..errors import InvalidInput, located
+from ..display.digits import to_decimal
+from ..errors import InvalidInput, located, quoted
 from .distribution import exact_sum
-from .rationals import exact, is_fraction_text, parse, to_decimal
+from .rationals import exact, is_fraction_text, parse
 
 Key = TypeVar("Key")
 
@@ -112,10 +113,28 @@ class Intake:
         return meant
 
 
+def read_number(value: object, name: str) -> Fraction:
+    """An argument: text at the value written, and a float by the rules for floats."""
+    with located(name):
+        return Intake().number(value)
+
+
 def read_sigma(sigma: object) -> Fraction:
-    """The satisfaction level: text at the value written, a float by the rules for floats."""
-    with located("sigma"):
-        return Intake().number(sigma)
+    """The satisfaction level."""
+    return read_number(sigma, "sigma")
+
+
+def read_numbers(values: object, count: int, name: str) -> tuple[Fraction, ...]:
+    return tuple(read_number(value, name) for value in counted(values, count, name))
+
+
+def counted(values: object, count: int, name: str) -> list[Any]:
+    """The entries of a list or an array that must have this many."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInput(f"{name} must be a list of {count} entries, not {quoted(values)}")
+    if len(listed := list(values)) != count:
+        raise InvalidInput(f"{name} has {len(listed)} entries, but needs {count}")
+    return listed
 
 
 def _note(what: str, changes: list[Fraction]) -> str:

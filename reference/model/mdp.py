@@ -1,23 +1,30 @@
 """The finite MDP: immutable, exact and validated."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import mul
 from typing import Any
 from unicodedata import normalize
 
+from ..display.blocks import Block, cut_table
+from ..display.digits import brief, to_text
+from ..display.result import Result, summary
 from ..errors import AssumptionError, InvalidInput, located, quoted
 from ..limits import MAX_ACTIONS, MAX_STATES, MAX_TRANSITIONS
 from ..results import Policy
-from .distribution import Distribution, distribution
-from .rationals import Exact, brief, exact, is_integer, to_text
+from .distribution import Distribution, distribution, exact_sum, mixture
+from .rationals import Exact, exact, is_integer, readable
 
 Row = Sequence[Exact] | Mapping[int, Exact] | Mapping[str, Exact]
 Names = tuple[str, ...]
+# For each state, an action or the probability of each action.
+AnyPolicy = Sequence[int | Sequence[Fraction]]
+FORMAT = "satmdp/1"
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class MDP:
+class MDP(Result):
     """A finite MDP with rational probabilities and mean rewards.
 
     `transitions[s][a]` is a dense row or a map from successors (indices or names) to
@@ -25,6 +32,9 @@ class MDP:
     or strings such as "1/3". States may differ in their number of actions. `action_names` is one
     list, or one for each state. `initial` is a row, by default state 0. `notes` say what a reader
     changed to make the numbers exact; they take no part in comparisons.
+
+    >>> optimal_gain(MDP([[["1/2", "1/2"]], [{0: 1}, {1: 1}]], [[0], [1, "1/4"]]))
+    Fraction(1, 3)
     """
 
     transitions: tuple[tuple[Distribution, ...], ...]
@@ -87,6 +97,37 @@ class MDP:
             notes=(*self.notes, f"each reward r became (r - ({brief(shift)})) / ({brief(span)})"),
         )
 
+    def to_json(self) -> dict[str, Any]:
+        """The model's file as JSON data, with every number a fraction."""
+
+        def row(probabilities: Mapping[int, Fraction]) -> dict[str, str]:
+            names = self.state_names
+            return {names[s] if names else str(s): readable(p) for s, p in probabilities.items()}
+
+        document: dict[str, Any] = {"format": FORMAT}
+        if self.state_names:
+            document["states"] = list(self.state_names)
+        if self.action_names:
+            lists = [list(names) for names in self.action_names]
+            document["actions"] = lists[0] if len(set(self.action_names)) == 1 else lists
+        if self.initial.successors != (0,):
+            document["initial"] = row(self.initial)
+        document["transitions"] = [[row(p) for p in rows] for rows in self.transitions]
+        document["rewards"] = [[readable(reward) for reward in rewards] for rewards in self.rewards]
+        return document
+
+    def _blocks(self) -> Iterable[Block]:
+        yield f"S = {self.num_states}, A = {self.num_actions}"
+        rows = (
+            [
+                *(state_name(self, s), action_name(self, s, a), brief(self.rewards[s][a])),
+                summary({state_name(self, j): p for j, p in row.items()}),
+            ]
+            for s, actions in enumerate(self.transitions)
+            for a, row in enumerate(actions)
+        )
+        yield cut_table(["state", "action", "reward", "next state: probability"], rows)
+
     def __repr__(self) -> str:
         if self.num_states > 20:
             return f"<MDP with {self.num_states} states and {self.num_actions} actions>"
@@ -135,6 +176,37 @@ def require_unit_rewards(mdp: MDP) -> None:
             f"rewards must lie in [0, 1], but run from {brief(least)} to {brief(greatest)}; "
             "map them there with --rescale, or MDP.rescaled()"
         )
+
+
+def state_name(mdp: MDP, state: int) -> str:
+    return mdp.state_names[state] if mdp.state_names else str(state)
+
+
+def action_name(mdp: MDP, state: int, action: int) -> str:
+    return mdp.action_names[state][action] if mdp.action_names else str(action)
+
+
+def chain_of(mdp: MDP, policy: AnyPolicy) -> MDP:
+    """The Markov chain that a policy makes: a model with one action in each state."""
+    rows: list[Row] = []
+    rewards = []
+    for state, choice in enumerate(policy):
+        actions, paid = mdp.transitions[state], mdp.rewards[state]
+        if isinstance(choice, int):
+            rows.append(actions[choice])
+            rewards.append(paid[choice])
+        else:
+            rows.append(mixture(actions, choice))
+            rewards.append(exact_sum(map(mul, choice, paid)))
+    return MDP([[row] for row in rows], [[r] for r in rewards], initial=mdp.initial)
+
+
+def pairs_in_words(mdp: MDP) -> Iterator[str]:
+    """A line for each state and action, by index."""
+    for s, rows in enumerate(mdp.transitions):
+        for a, row in enumerate(rows):
+            moves = ", ".join(f"{j} ({brief(p)})" if p < 1 else str(j) for j, p in row.items())
+            yield f"state {s}, action {a}: reward {brief(mdp.rewards[s][a])}, to {moves}"
 
 
 def read_state(mdp: MDP, state: object) -> int:

@@ -1,15 +1,14 @@
 """Exact numbers to and from text. Floats are the business of `intake`."""
 
-import math
 import numbers
 import re
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeGuard
 
+from ..display.digits import to_text
 from ..errors import InvalidInput, quoted
 from ..limits import MAX_DIGITS, MAX_EXPONENT
-from ..results import Enclosure, Extended
 
 Exact = int | Fraction | Decimal | str
 
@@ -65,45 +64,18 @@ def is_integer(value: object) -> TypeGuard[int]:
 
 
 def whole_number(value: object, name: str, *, least: int = 0, most: int | None = None) -> int:
-    """`value` as an int within the given range, or an error that names it."""
+    """`value` as an int within the given range, or an error that names it. 1e6 is whole."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(Decimal(str(value)))  # 1e23 means 10²³, which its float is not
     if is_integer(value) and value >= least and (most is None or value <= most):
         return int(value)
     span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
     raise InvalidInput(f"{name} must be a whole number {span}, not {quoted(value)}")
 
 
-def to_text(value: Extended | int) -> str:
-    """The form "7203/16805", "4" or "inf", however many digits it takes."""
-    if isinstance(value, float):
-        return {math.inf: "inf", -math.inf: "-inf"}[value]
-    numerator = str(Decimal(value.numerator))
-    return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
-
-
-def to_json(value: Extended | int | Enclosure | None) -> str | dict[str, str] | None:
-    """A quantity as results carry it."""
-    if isinstance(value, Enclosure):
-        return {"lower": to_text(value.lower), "upper": to_text(value.upper)}
-    return None if value is None else to_text(value)
-
-
-def to_decimal(value: Extended | int, *, digits: int = 6, rounding: str | None = None) -> str:
-    """A short decimal for people. `rounding` is one of the decimal module's modes."""
-    if isinstance(value, float):
-        return to_text(value)
-    context = Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    # Converting long integers takes quadratic time, so they are first cut to a few spare digits.
-    # A last digit of 1 stands for all that was cut, so every mode rounds as it would have.
-    top, bottom = value.as_integer_ratio()
-    shift = digits + 3 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
-    leading, rest = divmod(abs(top) * 10 ** max(shift, 0), bottom * 10 ** max(-shift, 0))
-    cut = 10 * leading + (1 if rest else 0)
-    rounded = context.normalize(context.scaleb(-cut if top < 0 else cut, -shift - 1))
-    return format(rounded, "f" if -5 < rounded.adjusted() < digits else "e")
-
-
-def brief(value: Extended | int) -> str:
-    """The fraction where it is short, and otherwise a decimal marked as rounded."""
-    if isinstance(value, float) or max(abs(value.numerator), value.denominator) < 10**15:
-        return to_text(value)
-    return f"about {to_decimal(value)}"
+def readable(value: Fraction) -> str:
+    """The fraction as text, unless it is too long for a reader to take back."""
+    text = to_text(value)
+    if any(len(part) > MAX_DIGITS for part in text.lstrip("-").split("/")):
+        raise InvalidInput(f"a number has more than {MAX_DIGITS:,} digits, the limit for files")
+    return text

@@ -4,15 +4,16 @@ A name with the same parameters gives the same model in every release and on eve
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from random import Random
 from typing import Any
 
+from ..display.digits import brief
 from ..errors import InvalidInput, located, quoted
 from ..limits import MAX_STATES
 from .mdp import MDP, check_size
-from .rationals import brief, parse, whole_number
+from .rationals import exact, whole_number
 
 _HALF = Fraction(1, 2)
 Sparse = dict[int, Fraction]
@@ -211,16 +212,16 @@ _BUILDERS: tuple[Callable[..., MDP], ...] = (
 MODELS = {builder.__name__.replace("_", "-"): builder for builder in _BUILDERS}
 
 
-def build(name: str, parameters: dict[str, str]) -> MDP:
-    """The named model, with its parameters given as text."""
+def build(name: str, parameters: Mapping[str, str | Fraction]) -> MDP:
+    """The named model, with its parameters given as text or exactly."""
     known = inspect.signature(MODELS[name]).parameters
     arguments: dict[str, Any] = {}
     for key, text in parameters.items():
         if key not in known:
             raise InvalidInput(f"no parameter {quoted(key)}; it takes {', '.join(known) or 'none'}")
         with located(key):
-            value = parse(text)
+            value = exact(text)
             if known[key].annotation is int and value.denominator != 1:
-                raise InvalidInput(f"{quoted(text)} is not a whole number")
+                raise InvalidInput(f"{brief(value)} is not a whole number")
         arguments[key] = int(value) if known[key].annotation is int else value
     return MODELS[name](**arguments)

@@ -1,4 +1,4 @@
-"""All quantities of a model at once, with their witnesses."""
+"""Many quantities of a model at once, with their witnesses."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -6,27 +6,27 @@ from fractions import Fraction
 from typing import Any
 
 from ..budget import DEFAULT_SECONDS, Budget, read_budget
-from ..display.result import any_digits
-from ..errors import InvalidInput, quoted
-from ..model.float_intake import read_sigma
+from ..display.blocks import Block
+from ..display.digits import brief
+from ..display.result import Result, to_json
 from ..model.mdp import MDP
-from ..model.rationals import Exact, to_json
+from ..model.rationals import Exact
 from ..results import Enclosure, Extended, Policy, Witness
 from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
+from .inputs import inputs_for, read_inputs, refuse_unused
+from .printing import shown_values
+from .quantity import Quantity
+from .table import QUANTITIES, find_quantity
 
 FORMAT = "satmdp-analysis/1"
-SIGMA_KEYS = ("sigma_margin", "min_sigma_gap", "max_sigma_gap")
-KEYS = (
-    *("states", "actions", "communicating", "optimal_gains", "optimal_gain", "optimal_policy"),
-    *("diameter", "worst_case_diameter", "gap", "start_state_gap", *SIGMA_KEYS),
-)
+# They cost next to nothing, and head every report.
+_ALWAYS = ("states", "actions", "communicating")
 
 
-@any_digits
 @dataclass(frozen=True, kw_only=True)
-class Analysis:
-    """The quantities of section 1.1, named as in docs/quantities.md.
+class Analysis(Result):
+    """Every key of QUANTITIES is an attribute, and the usual ones have their types here.
 
     A value is None where it is undefined, or was not asked for: `computed` tells which.
     It is an Enclosure where a search's budget ended.
@@ -49,6 +49,13 @@ class Analysis:
     min_sigma_gap: Fraction | Enclosure | None = None
     max_sigma_gap: Fraction | None = None
     witnesses: Mapping[str, Witness] = field(repr=False, hash=False)
+    inputs: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    _others: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+
+    def __getattr__(self, key: str) -> Any:
+        if key not in QUANTITIES:
+            raise AttributeError(f"an Analysis has no attribute {key!r}")
+        return self._others.get(key)
 
     @property
     def conclusive(self) -> bool:
@@ -57,15 +64,20 @@ class Analysis:
 
     def to_json(self) -> dict[str, Any]:
         """The data that `satmdp analyze --json` prints, without the bounds."""
-        return {
-            "format": FORMAT,
-            "sigma": to_json(self.sigma),
-            **{key: _plain(getattr(self, key)) for key in self.computed},
-            "witnesses": {
-                key: {name: _plain(value) for name, value in vars(witness).items()}
-                for key, witness in self.witnesses.items()
-            },
-        }
+        values = {key: getattr(self, key) for key in self.computed}
+        head = {"format": FORMAT, "sigma": self.sigma, **self.inputs}
+        return dict(to_json({**head, **values, "witnesses": self.witnesses}))
+
+    def _fields(self) -> dict[str, Any]:
+        return super()._fields() | dict(self._others)
+
+    def _blocks(self) -> Iterable[Block]:
+        kind = "communicating" if self.communicating else "not communicating"
+        level = "" if self.sigma is None else f", σ = {brief(self.sigma)}"
+        yield from (f"S = {self.states}, A = {self.actions}, {kind}{level}", "")
+        rows = [QUANTITIES[key] for key in self.computed if key not in _ALWAYS]
+        values = [(row, getattr(self, row.key)) for row in rows if _can(row, self.sigma)]
+        yield from shown_values(self.model, values, self.witnesses)
 
 
 def analyze(
@@ -75,57 +87,54 @@ def analyze(
     only: Iterable[str] | None = None,
     budget: Budget | float | None = DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **inputs: Any,
 ) -> Analysis:
-    """Compute the model's quantities, or `only` those named.
+    """Compute the paper's quantities, or `only` those named, with the inputs of `compute`.
 
     `budget` limits each search: seconds, a Budget, or None for no limit. `progress` is called
     with each key as work on it starts.
+
+    >>> found = analyze(load("riverswim"), sigma="1/4")
+    >>> found.optimal_gain, found.min_sigma_gap, found.witnesses["diameter"].target
+    (Fraction(7203, 16805), Fraction(49, 200), 5)
     """
-    level = None if sigma is None else read_sigma(sigma)
-    keys = KEYS if only is None else _chosen(only, level)
     bench = Workbench(mdp, read_budget(budget))
-    values: dict[str, Any] = {
-        "states": mdp.num_states,
-        "actions": mdp.num_actions,
-        "communicating": bench.communicating,
-    }
+    given = read_inputs(mdp, {"sigma": sigma, **inputs})
+    level, rows = given.get("sigma"), _chosen(only)
+    refuse_unused(given.keys() - {"sigma"}, rows)
+    # The summary lists the keys that need σ even without it, as None.
+    wanted = [row for row in rows if only is not None or _can(row, level)]
+    arguments = {row.key: inputs_for(row, mdp, given) for row in wanted}
+    values = {key: QUANTITIES[key].solve(bench) for key in _ALWAYS}
     witnesses: dict[str, Witness] = {}
-    for key in keys:
-        if key in values:
-            continue
+    for row in (row for row in wanted if row.key not in _ALWAYS):
         if progress:
-            progress(key)
-        found = values[key] = _compute(bench, key, level)
+            progress(row.key)
+        found = values[row.key] = row.solve(bench, **arguments[row.key])
         if isinstance(found, Outcome):
-            values[key], witnesses[key] = found
-        elif isinstance(found, Witness):
-            values[key], witnesses[key] = found.value, found
-        elif key == "optimal_gain" and found is not None:
-            witnesses[key] = Witness(found, bench.optimal_policy, 0)
-    return Analysis(model=mdp, sigma=level, computed=keys, witnesses=witnesses, **values)
+            values[row.key], witnesses[row.key] = found
+        elif row.witness and found is not None:
+            witnesses[row.key] = row.witness(bench, **arguments[row.key])
+    usual = {key: values.pop(key) for key in Analysis.__dataclass_fields__ if key in values}
+    computed = tuple(row.key for row in rows)
+    return Analysis(
+        model=mdp,
+        sigma=level,
+        computed=computed,
+        witnesses=witnesses,
+        inputs=given,
+        _others=values,
+        **usual,
+    )
 
 
-def _compute(bench: Workbench, key: str, sigma: Fraction | None) -> Any:
-    if key not in SIGMA_KEYS:
-        return getattr(bench, key)
-    if sigma is None:
-        return None
-    if key == "sigma_margin":
-        return None if bench.optimal_gain is None else bench.optimal_gain - sigma
-    return getattr(bench, key)(sigma)
+def _chosen(only: Iterable[str] | None) -> list[Quantity]:
+    if only is None:
+        return [row for row in QUANTITIES.values() if row.in_summary]
+    listed = [only] if isinstance(only, str) or not isinstance(only, Iterable) else only
+    asked = {find_quantity(key).key for key in listed}
+    return [row for row in QUANTITIES.values() if row.key in asked]
 
 
-def _chosen(only: Iterable[str], sigma: Fraction | None) -> tuple[str, ...]:
-    asked = [only] if isinstance(only, str) or not isinstance(only, Iterable) else list(only)
-    for key in asked:
-        if key not in KEYS:
-            raise InvalidInput(f"no quantity {quoted(key)}; choose from {', '.join(KEYS)}")
-        if key in SIGMA_KEYS and sigma is None:
-            raise InvalidInput(f"{key} needs a satisfaction level; give sigma")
-    return tuple(key for key in KEYS if key in asked)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_plain(entry) for entry in value]
-    return value if isinstance(value, int) else to_json(value)
+def _can(row: Quantity, sigma: Fraction | None) -> bool:
+    return sigma is not None or "sigma" not in row.inputs

@@ -25,13 +25,20 @@ def cover_time(mdp: MDP, policy: PolicyLike, *, visits: int = 1) -> Fraction | E
     """τ_ℓ: the expected steps to be in each recurrent state `visits` times, from the worst of them.
 
     The start is a visit. The value is exact while (visits + 1)^states ≤ 4,096.
+
+    >>> cover_time(load("cycle:states=4"), [0] * 4, visits=2)
+    Fraction(7, 1)
     """
     chain = _recurrent_chain(mdp, policy)
     return _cover_time(chain, whole_number(visits, "visits", least=1), MAX_COUNT_VECTORS)
 
 
 def least_stationary_mass(mdp: MDP, policy: PolicyLike) -> Fraction:
-    """ζ: the least stationary probability of a recurrent state."""
+    """ζ: the least stationary probability of a recurrent state.
+
+    >>> least_stationary_mass(load("cycle:states=4"), [0] * 4)
+    Fraction(1, 4)
+    """
     return _least_mass(_recurrent_chain(mdp, policy))
 
 

@@ -1,10 +1,9 @@
 """How far one model is from another, in the sense of Definition 3."""
 
-from collections.abc import Iterable
 from fractions import Fraction
 
 from ..errors import InvalidInput
-from ..model.distribution import Distribution
+from ..model.distribution import l1_distance
 from ..model.mdp import MDP, check_model, read_policy
 from ..solvers.graph import recurrent_classes
 from .of_a_policy import PolicyLike
@@ -17,26 +16,21 @@ def approximation_distance(
 
     Without `rewards` it is the environmental distance. With a `policy` only the pairs count that
     are recurrent under it in the approximation, as in an (ε, I_π)-approximation.
+
+    >>> approximation_distance(load("leak:p=1/10"), load("leak:p=1/5"))
+    Fraction(1, 5)
     """
     check_model(mdp)
     check_model(approximation)
     if list(map(len, mdp.transitions)) != list(map(len, approximation.transitions)):
         raise InvalidInput("the two models must have the same states and actions")
-    pairs: Iterable[tuple[int, int]]
-    if policy is None:
-        pairs = ((s, a) for s, rows in enumerate(mdp.transitions) for a in range(len(rows)))
-    else:
+    pairs = [(s, a) for s, rows in enumerate(mdp.transitions) for a in range(len(rows))]
+    if policy is not None:
         choice = dict(enumerate(read_policy(mdp, policy)))
-        pairs = ((s, choice[s]) for kept in recurrent_classes(approximation, choice) for s in kept)
-    return max(
-        max(
-            _l1_distance(mdp.transitions[s][a], approximation.transitions[s][a]),
-            rewards * abs(mdp.rewards[s][a] - approximation.rewards[s][a]),
-        )
-        for s, a in pairs
-    )
-
-
-def _l1_distance(row: Distribution, other: Distribution) -> Fraction:
-    zero = Fraction(0)
-    return sum((abs(row.get(s, zero) - other.get(s, zero)) for s in {*row, *other}), zero)
+        pairs = [(s, choice[s]) for kept in recurrent_classes(approximation, choice) for s in kept]
+    distances = [
+        l1_distance(mdp.transitions[s][a], approximation.transitions[s][a]) for s, a in pairs
+    ]
+    if rewards:
+        distances += [abs(mdp.rewards[s][a] - approximation.rewards[s][a]) for s, a in pairs]
+    return max(distances)

@@ -6,25 +6,35 @@ no policy falls short, or the model does not communicate.
 """
 
 from fractions import Fraction
+from typing import cast
 
-from ..budget import DEFAULT_SECONDS, Budget, read_budget
-from ..errors import AssumptionError, BudgetExceeded
+from ..budget import DEFAULT_SECONDS, Budget
+from ..display.digits import brief
+from ..errors import AssumptionError
 from ..model.float_intake import read_sigma
 from ..model.mdp import MDP
-from ..model.rationals import Exact, brief
-from ..results import Enclosure, Extended, Policy, Solution
+from ..model.rationals import Exact
+from ..results import Extended, Policy, Solution
 from ..solvers import graph
-from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
+from .table import compute
 
 
 def solve(mdp: MDP) -> Solution:
-    """The optimal gain from each state, a greedy optimal policy, and its bias."""
+    """The optimal gain from each state, a greedy optimal policy, and its bias.
+
+    >>> solve(load("fork")).gain
+    (Fraction(1, 2), Fraction(0, 1), Fraction(1, 1))
+    """
     return Workbench(mdp).solution
 
 
 def optimal_gain(mdp: MDP) -> Fraction:
-    """ρ*. Raises AssumptionError if it depends on the start state."""
+    """ρ*. Raises AssumptionError if it depends on the start state.
+
+    >>> optimal_gain(load("riverswim"))
+    Fraction(7203, 16805)
+    """
     bench = Workbench(mdp)
     gain = bench.optimal_gain
     if gain is None:
@@ -37,7 +47,11 @@ def optimal_gain(mdp: MDP) -> Fraction:
 
 
 def unichain_optimal_policy(mdp: MDP) -> Policy:
-    """An optimal policy with one recurrent class. Raises AssumptionError if there is none."""
+    """An optimal policy with one recurrent class. Raises AssumptionError if there is none.
+
+    >>> unichain_optimal_policy(load("trap"))
+    (1, 0)
+    """
     bench = Workbench(mdp)
     if bench.communicating:
         return bench.optimal_policy
@@ -51,48 +65,60 @@ def unichain_optimal_policy(mdp: MDP) -> Policy:
 
 
 def diameter(mdp: MDP) -> Extended:
-    """D, which is math.inf unless the model communicates."""
+    """D, which is math.inf unless the model communicates.
+
+    >>> diameter(load("leak:p=1/100")), diameter(load("split"))
+    (Fraction(100, 1), inf)
+    """
     return Workbench(mdp).diameter.value
 
 
 def worst_case_diameter(mdp: MDP, *, budget: Budget | float | None = DEFAULT_SECONDS) -> Fraction:
-    """D_W: the largest D_π."""
-    return _settled("D_W", Workbench(mdp, read_budget(budget)).worst_case_diameter)
+    """D_W: the largest D_π.
+
+    >>> worst_case_diameter(load("riverswim"))
+    Fraction(32645, 2)
+    """
+    return cast(Fraction, compute(mdp, "worst_case_diameter", budget=budget))
 
 
 def gap(mdp: MDP, *, budget: Budget | float | None = DEFAULT_SECONDS) -> Fraction | None:
-    """Δ_g: ρ* less the next best gain that does not depend on the start state."""
-    found = Workbench(mdp, read_budget(budget)).gap
-    return found and _settled("Δ_g", found)
+    """Δ_g: ρ* less the next best gain that does not depend on the start state.
+
+    >>> gap(load("bandit:arms=3"))
+    Fraction(1, 4)
+    """
+    return cast(Fraction | None, compute(mdp, "gap", budget=budget))
 
 
 def start_state_gap(
     mdp: MDP, *, budget: Budget | float | None = DEFAULT_SECONDS
 ) -> Fraction | None:
-    """g: ρ* less the next best gain of any policy from any start state."""
-    found = Workbench(mdp, read_budget(budget)).start_state_gap
-    return found and _settled("g", found)
+    """g: ρ* less the next best gain of any policy from any start state.
+
+    >>> start_state_gap(load("near-tie:gap=1/100"))
+    Fraction(1, 100)
+    """
+    return cast(Fraction | None, compute(mdp, "start_state_gap", budget=budget))
 
 
 def min_sigma_gap(
     mdp: MDP, sigma: Exact | float, *, budget: Budget | float | None = DEFAULT_SECONDS
 ) -> Fraction | None:
-    """Δ^{σ,−}: σ less the best gain below σ that does not depend on the start state."""
-    found = Workbench(mdp, read_budget(budget)).min_sigma_gap(read_sigma(sigma))
-    return found and _settled("Δ^{σ,−}", found)
+    """Δ^{σ,−}: σ less the best gain below σ that does not depend on the start state.
+
+    >>> min_sigma_gap(load("bandit:arms=3"), "0.6")
+    Fraction(1, 10)
+    """
+    return cast(
+        Fraction | None, compute(mdp, "min_sigma_gap", sigma=read_sigma(sigma), budget=budget)
+    )
 
 
 def max_sigma_gap(mdp: MDP, sigma: Exact | float) -> Fraction | None:
-    """Δ^{σ,+}: σ less the least gain, if that is below σ."""
-    found = Workbench(mdp).max_sigma_gap(read_sigma(sigma))
-    return found and _settled("Δ^{σ,+}", found)
+    """Δ^{σ,+}: σ less the least gain, if that is below σ.
 
-
-def _settled(symbol: str, found: Outcome) -> Fraction:
-    if isinstance(found.value, Enclosure):
-        raise BudgetExceeded(
-            f"the budget ended with {symbol} between {brief(found.value.lower)} and "
-            f"{brief(found.value.upper)}; give a larger budget, or None for no limit",
-            found.value,
-        )
-    return found.value
+    >>> max_sigma_gap(load("bandit:arms=3"), "0.6")
+    Fraction(7, 20)
+    """
+    return cast(Fraction | None, compute(mdp, "max_sigma_gap", sigma=read_sigma(sigma)))

@@ -6,10 +6,12 @@ The model's rewards are taken to be the optimistic ones already.
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from operator import mul
 
+from ..model.distribution import exact_sum, l1_distance, mixture
 from ..model.mdp import MDP
 from ..results import Policy, Solution
-from .of_a_model import solve
+from ..solvers.workbench import Workbench
 
 Table = Sequence[Sequence[Fraction]]
 _Row = dict[int, Fraction]
@@ -34,7 +36,7 @@ def optimistic_policy(mdp: MDP, radius: Table) -> Policy:
                 action
                 for action, estimate in enumerate(mdp.transitions[state])
                 if mdp.rewards[state][action] == reward
-                and _distance(row, estimate) <= radius[state][action]
+                and l1_distance(row, estimate) <= radius[state][action]
             )
         )
     return tuple(policy)
@@ -47,18 +49,20 @@ def extended_model(mdp: MDP, radius: Table, policy: Table | None = None) -> tupl
     P h. When none is new, (g, h) solves the optimality equations over every plausible row.
     A row depends only on an order of the states, so that time comes.
     """
-    mixtures = [
-        [dict(enumerate(policy[s]))] if policy else [{a: Fraction(1)} for a in range(len(rows))]
-        for s, rows in enumerate(mdp.transitions)
-    ]
-    actions: list[list[tuple[_Row, Fraction]]] = [[] for _ in mixtures]
+    actions: list[list[tuple[_Row, Fraction]]] = [[] for _ in mdp.transitions]
     order = list(range(mdp.num_states))
     solved: tuple[MDP, Solution] | None = None
     while True:
         grown = False
         for state, known in enumerate(actions):
-            for mixture in mixtures[state]:
-                action = _best_action(mdp, radius, state, mixture, order)
+            balls = zip(mdp.transitions[state], radius[state], strict=True)
+            rows, paid = [_best_row(*ball, order) for ball in balls], mdp.rewards[state]
+            if policy:
+                rows, paid = (
+                    [mixture(rows, policy[state])],
+                    (exact_sum(map(mul, policy[state], paid)),),
+                )
+            for action in zip(rows, paid, strict=True):
                 if action not in known:
                     known.append(action)
                     grown = True
@@ -68,26 +72,9 @@ def extended_model(mdp: MDP, radius: Table, policy: Table | None = None) -> tupl
             [[row for row, _ in known] for known in actions],
             [[reward for _, reward in known] for known in actions],
         )
-        solution = solve(model)
+        solution = Workbench(model).solution
         solved = model, solution
         order.sort(key=list(zip(solution.gain, solution.bias, strict=True)).__getitem__)
-
-
-def _distance(row: Mapping[int, Fraction], other: Mapping[int, Fraction]) -> Fraction:
-    zero = Fraction(0)
-    return sum((abs(row.get(s, zero) - other.get(s, zero)) for s in {*row, *other}), zero)
-
-
-def _best_action(
-    mdp: MDP, radius: Table, state: int, mixture: Mapping[int, Fraction], order: Sequence[int]
-) -> tuple[_Row, Fraction]:
-    row: _Row = {}
-    for action, weight in mixture.items():
-        best = _best_row(mdp.transitions[state][action], radius[state][action], order)
-        for successor, probability in best.items():
-            row[successor] = row.get(successor, 0) + weight * probability
-    reward = sum((weight * mdp.rewards[state][a] for a, weight in mixture.items()), Fraction())
-    return {successor: p for successor, p in row.items() if p}, reward
 
 
 def _best_row(estimate: Mapping[int, Fraction], radius: Fraction, order: Sequence[int]) -> _Row:
@@ -101,4 +88,4 @@ def _best_row(estimate: Mapping[int, Fraction], radius: Fraction, order: Sequenc
             taken = min(owed, row[state])
             row[state] -= taken
             owed -= taken
-    return row
+    return {state: p for state, p in row.items() if p}

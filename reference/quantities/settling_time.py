@@ -37,6 +37,9 @@ def settling_time(
     """The least n ≥ 1 from which the expected average reward stays within `tolerance` of the gain.
 
     That must hold from every start state. The paper's T_π has tolerance Δ_g/2.
+
+    >>> settling_time(load("cycle:states=4"), [0] * 4, "1/100")
+    Fraction(74, 1)
     """
     with located("tolerance"):
         if (allowed := Intake().number(tolerance)) <= 0:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..model.distribution import Distribution
 from ..model.mdp import MDP
-from ..results import Evaluation, Policy
+from ..results import Evaluation
 from .graph import recurrent_classes
 from .linear import solving
 
@@ -21,12 +21,6 @@ class Scaled(NamedTuple):
 
     def at(self, state: int) -> Fraction:
         return Fraction(self.numerators[state], self.denominator)
-
-
-def chain_of(mdp: MDP, policy: Policy) -> MDP:
-    """The model in which each state has only the policy's action."""
-    pairs = list(enumerate(policy))
-    return MDP([[mdp.transitions[s][a]] for s, a in pairs], [[mdp.rewards[s][a]] for s, a in pairs])
 
 
 def weighted_sum(row: Distribution, values: Sequence[int]) -> int:

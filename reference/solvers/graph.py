@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import gcd
 
 from ..budget import spend
 from ..model.mdp import MDP
@@ -209,6 +210,18 @@ def recurrent_classes(mdp: MDP, choice: Mapping[int, int]) -> list[list[int]]:
         for members in components
         if all(members.issuperset(mdp.transitions[s][choice[s]].successors) for s in members)
     )
+
+
+def period(mdp: MDP, policy: Policy, root: int) -> int:
+    """That of a recurrent state: the gcd of how far each move falls short of going deeper."""
+    depth, order, found = {root: 0}, [root], 0
+    for state in order:
+        for successor in mdp.transitions[state][policy[state]].successors:
+            if successor not in depth:
+                depth[successor] = depth[state] + 1
+                order.append(successor)
+            found = gcd(found, depth[state] + 1 - depth[successor])
+    return found
 
 
 def strong_components(mdp: MDP, box: Box) -> list[set[int]]:

@@ -9,7 +9,7 @@ from ..results import Enclosure, Extended, Witness
 class Outcome(NamedTuple):
     """The value or an enclosure of it, and the best witness found."""
 
-    value: Fraction | Enclosure
+    value: Extended | Enclosure
     witness: Witness
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from ..budget import Budget
-from ..model.mdp import MDP, check_model
+from ..model.mdp import MDP, AnyPolicy, chain_of, check_model
 from ..results import Policy, Solution, Witness
 from . import graph
 from .gain import multichain
@@ -22,6 +22,14 @@ class Workbench:
         check_model(mdp)
         self.mdp = mdp
         self._budget = budget or Budget()
+        self._chains: dict[object, Workbench] = {}
+
+    def under(self, policy: AnyPolicy) -> "Workbench":
+        """That of the policy's chain."""
+        key = tuple(entry if isinstance(entry, int) else tuple(entry) for entry in policy)
+        if key not in self._chains:
+            self._chains[key] = Workbench(chain_of(self.mdp, policy), self._budget)
+        return self._chains[key]
 
     @cached_property
     def communicating(self) -> bool:

@@ -11,10 +11,10 @@ import pytest
 
 from satmdp import MDP, InvalidInput, load
 from satmdp.audit import Case, assert_optimal, assert_value, cases
-from satmdp.audit.judging.by_shape import QUANTITIES
-from satmdp.audit.judging.diagnosis import KINDS
-from satmdp.audit.questions.chain_shapes import slower_than
+from satmdp.audit.judging.kinds import KINDS
+from satmdp.audit.questions.scope import slower_than
 from satmdp.reference import definitions
+from satmdp.reference.quantities.table import QUANTITIES
 
 WIDE = {"assume": "any", "any_rewards": True, "seed": 7, "examples": 60}
 NARROW = {"tolerance": "1e-3", "min_probability": "1e-3", "max_diameter": 100, "examples": 60}
@@ -66,6 +66,9 @@ def chain_properties(case):
         ("communicating", (True, False, False, False)),
         ("unichain", (False, True, False, False)),
         ("ergodic", (True, True, True, False)),
+        ("irreducible", (True, True, True, False)),
+        ("irreducible-aperiodic", (True, True, True, True)),
+        ("weakly-communicating", (False, False, False, False)),
         ("aperiodic", (True, False, False, True)),
         ("unichain,aperiodic", (False, True, False, True)),
         (["communicating", "unichain"], (True, True, False, False)),

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from satmdp.audit import cases
-from satmdp.audit.documents import request
+from satmdp.audit.running.programs import request
 
 DOCS = Path(__file__).parents[2] / "docs"
 

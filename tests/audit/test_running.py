@@ -184,7 +184,7 @@ def test_the_pasted_test_fails_until_the_fault_is_mended(
     assert run.status == 1
     assert run.json["passed"] is False
     failure = run.json["failures"][0]
-    assert float(satmdp.reference.numbers.parse(failure["error"])) == pytest.approx(0.25)
+    assert float(Fraction(failure["error"])) == pytest.approx(0.25)
     (folder / "model.json").write_text(json.dumps(failure["model"]))
     assert satmdp.load("model.json").num_states == 2
     (folder / "pasted.py").write_text(failure["test"])
@@ -275,7 +275,7 @@ def test_a_program_may_answer_once_and_leave():
     assert_correct(once, "states", examples=0, assume="ergodic", min_probability=0.5)
 
 
-@pytest.mark.skipif(not (shutil.which("node") or os.getenv("CI")), reason="needs Node.js")
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_a_program_that_is_not_python(satmdp_cli):
     shutil.copy(EXAMPLES / "policy_gain.js", ".")
     arguments = ["audit", "--quantity", "policy_gain", "--assume", "any", "--json", "--command"]

@@ -7,8 +7,8 @@ import pytest
 
 import satmdp
 from satmdp.audit import cases, read_vectors
-from satmdp.audit.judging.by_shape import QUANTITIES
 from satmdp.reference.formats.json_model import from_document
+from satmdp.reference.quantities.table import QUANTITIES
 
 RELEASED = Path(__file__).parent / "released" / "vectors-1.json"
 
@@ -23,7 +23,7 @@ def test_vectors_fit_the_schema_and_are_proved(quantity, satmdp_cli, tmp_path):
         document | {"cases": document["cases"][::4]}
     )
     assert read_vectors(path) == cases(quantity, assume="any", examples=3)
-    for vector in document["cases"] if quantity not in ("states", "actions") else ():
+    for vector in document["cases"] if QUANTITIES[quantity].claims else ():
         model = from_document(vector.get("certified_model", vector["exact"]["model"]))
         claim = satmdp.verify(model, vector["certificate"])[-1]
         if quantity.endswith(("gain", "gains", "diameter", "gap")):

@@ -16,7 +16,7 @@ from driving import TWO_STATES
 
 import satmdp
 from satmdp import MDP, AssumptionError, InvalidInput, load
-from satmdp.reference.learners import Episode, SatRL, ToyText, expected_regret, simulate
+from satmdp.reference.learners import GOSPRL, Episode, SatRL, ToyText, expected_regret, simulate
 
 LEARNERS = ["sat-rl", "sat-rl2", "sat-ucrl", "ucrl2"]
 COIN = MDP([[[1]]], [["3/4"]])
@@ -225,7 +225,7 @@ def test_memory_does_not_grow_with_the_horizon():
         (COIN, "sat-rl", {}, InvalidInput, "needs a satisfaction level"),
         (COIN, "sat-rl", {"sigma": "1e400"}, InvalidInput, "rewards lie in"),
         (COIN, "q-learning", {}, InvalidInput, "choose from"),
-        (COIN, SatRL, {"sigma": 0}, InvalidInput, "by name"),
+        (COIN, GOSPRL, {}, InvalidInput, "give one of"),
         (COIN, SatRL([1], sigma=0), {}, InvalidInput, "function from a Setting"),
         (COIN, lambda _: None, {}, InvalidInput, "act and observe"),
         (COIN, lambda _: Stationary((-1,)), {}, InvalidInput, "chose -1 in state 0"),

@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_models import random_model
 
 from satmdp import MDP, InvalidInput
 from satmdp.proofs_checks import strategies
 from satmdp.reference import definitions
+from satmdp.reference.quantities import model_classes
 
+AWKWARD = [random_model(seed, max_states=4, max_policies=8) for seed in range(100)]
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
@@ -35,10 +38,26 @@ def optimal_policies(mdp):
     return [p for p in definitions.policies(mdp) if list(definitions.gain(mdp, p)) == best]
 
 
+def weakly_communicates(mdp):
+    """The states that are recurrent under some policy can all reach each other for sure."""
+    core = {s for found in classes(mdp) for members in found for s in members}
+    return all(
+        any(
+            definitions.hitting_times(mdp, pi, [t])[s] < math.inf
+            for pi in definitions.policies(mdp)
+        )
+        for s in core
+        for t in core
+    )
+
+
 GUARANTEES = {
     "any": lambda mdp: True,
     "communicating": lambda mdp: True,
     "unichain": lambda mdp: all(len(found) == 1 for found in classes(mdp)),
+    "weakly-communicating": weakly_communicates,
+    "irreducible": lambda mdp: all(len(found[0]) == mdp.num_states for found in classes(mdp)),
+    "irreducible-aperiodic": lambda mdp: GUARANTEES["ergodic"](mdp),
     "ergodic": lambda mdp: (
         all(len(found[0]) == mdp.num_states for found in classes(mdp)) and set(periods(mdp)) == {1}
     ),
@@ -56,7 +75,9 @@ GUARANTEES = {
 def test_models(kind, data):
     mdp = data.draw(strategies.models(kind, max_actions=2))
     assert GUARANTEES[kind](mdp)
-    assert kind in ("any", "unichain") or definitions.diameter(mdp) < math.inf
+    assert (
+        kind in ("any", "unichain", "weakly-communicating") or definitions.diameter(mdp) < math.inf
+    )
     assert all(0 <= reward <= 1 for row in mdp.rewards for reward in row)
     assert mdp.num_states <= 4
     assert {len(rows) for rows in mdp.transitions} in ({1}, {2})
@@ -102,3 +123,16 @@ def test_empirical_models(mdp, data):
 def test_bad_arguments(call):
     with pytest.raises(InvalidInput):
         call()
+
+
+@pytest.mark.parametrize("kind", model_classes.NAMES)
+def test_the_classes_are_those_that_the_strategies_draw_from(kind):
+    wanted = model_classes.properties([kind], "check")
+    found = {(model_classes.has_properties(mdp, wanted), in_class(mdp, kind)) for mdp in AWKWARD}
+    assert found == ({(True, True)} if kind == "any" else {(True, True), (False, False)})
+
+
+def in_class(mdp, kind):
+    return (
+        definitions.diameter(mdp) < math.inf if kind == "communicating" else GUARANTEES[kind](mdp)
+    )

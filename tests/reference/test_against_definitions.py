@@ -1,6 +1,5 @@
 """The solvers against enumeration. `pytest --models 10000` makes the long run."""
 
-import math
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
@@ -10,6 +9,7 @@ from random_models import random_model, random_policy, relabelled
 
 import satmdp
 from satmdp.reference import definitions
+from satmdp.reference.quantities.quantity import Shape
 from satmdp.reference.solvers import floats
 from satmdp.reference.solvers.gaps import constant_gains
 from satmdp.reference.solvers.linear import solving
@@ -52,21 +52,39 @@ def pick_sigma(mdp, rng):
 
 
 @pytest.mark.usefixtures("path")
-def test_model_quantities_and_witnesses(cases):
+def test_every_quantity(cases):
     for mdp, rng in cases:
-        sigma = pick_sigma(mdp, rng)
-        found = satmdp.analyze(mdp, sigma, budget=None)
-        gains = definitions.optimal_gains(mdp)
-        assert list(found.optimal_gains) == gains, mdp
-        assert found.optimal_gain == (gains[0] if len(set(gains)) == 1 else None), mdp
-        assert definitions.gain(mdp, found.optimal_policy) == gains, mdp
-        assert found.diameter == definitions.diameter(mdp), mdp
-        assert found.communicating == (found.diameter < math.inf), mdp
-        assert found.worst_case_diameter == definitions.worst_case_diameter(mdp), mdp
-        assert found.gap == definitions.gap(mdp), mdp
-        assert found.start_state_gap == definitions.start_state_gap(mdp), mdp
-        assert found.min_sigma_gap == definitions.min_sigma_gap(mdp, sigma), (mdp, sigma)
-        assert found.max_sigma_gap == definitions.max_sigma_gap(mdp, sigma), (mdp, sigma)
+        drawn = draw_inputs(mdp, rng)
+        for key, quantity in satmdp.QUANTITIES.items():
+            if "radius" in quantity.inputs and mdp.num_states > 3:
+                continue  # its definition tries every order of the states
+            if key in ("optimal_bias", "bias_span"):
+                continue
+            inputs = {name: drawn[name] for name in quantity.inputs}
+            found = satmdp.compute(mdp, key, budget=None, **inputs)
+            defined = quantity.define(mdp, **inputs)
+            if quantity.shape is Shape.POLICY:
+                assert found in defined, (mdp, key, inputs)
+            else:
+                assert found == as_tuples(defined), (mdp, key, inputs)
+
+
+def draw_inputs(mdp, rng):
+    return {
+        "sigma": pick_sigma(mdp, rng),
+        "policy": random_policy(mdp, rng),
+        "radius": [[Fraction(rng.choice([0, 1, 3, 9]), 4) for _ in rows] for rows in mdp.rewards],
+    }
+
+
+def as_tuples(value):
+    return tuple(map(as_tuples, value)) if isinstance(value, list | tuple) else value
+
+
+@pytest.mark.usefixtures("path")
+def test_witnesses_and_certificates(cases):
+    for mdp, rng in cases:
+        found = satmdp.analyze(mdp, pick_sigma(mdp, rng), budget=None)
         for key, witness in found.witnesses.items():
             assert witness.value == getattr(found, key), (mdp, key)
         assert_witnesses_attain(found)

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.display.digits import to_decimal
 
 
 @pytest.mark.parametrize("rounding", [None, decimal.ROUND_FLOOR, decimal.ROUND_CEILING])

@@ -17,7 +17,6 @@ from satmdp.reference.learners import GOSPRL, UCRL2, SatRL, SatRL2, SatUCRL
 from satmdp.reference.learners.algorithms.base import Driven
 from satmdp.reference.learners.protocol import Phase
 from satmdp.reference.learners.simulation.regret import Tariff
-
 from ..support.counterexamples import stored
 from ..support.model_facts import chain, each
 from .recording import Played, actions_of, chance, drawn, episodes, scripted, walk

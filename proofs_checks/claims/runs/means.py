@@ -26,7 +26,6 @@ from satmdp.reference.learners.algorithms.catalogue import Factory
 from satmdp.reference.learners.simulation.many_runs import MAX_RUNS
 from satmdp.reference.learners.simulation.regret import Tariff
 from satmdp.reference.results import ends
-
 from ..support.counterexamples import stored
 from ..support.model_facts import chain, finite_diameter, slowest
 from .recording import actions_of, drawn, episodes, walk

@@ -12,8 +12,9 @@ from sympy import log
 
 from satmdp import reference as exact
 from satmdp.bounds.arithmetic.expressions import value_of
-from satmdp.bounds.evaluation.at_values import value, with_definitions
+from satmdp.bounds.evaluation.at_values import value
 from satmdp.bounds.formulas.symbols import T
+from satmdp.bounds.formulas.unfolding import with_definitions
 from satmdp.proofs_checks.checks.evidence import Comparison, Finding
 from satmdp.proofs_checks.checks.prover import Argument, Step, identical, nonnegative, unbounded
 from satmdp.reference import MDP
@@ -22,7 +23,6 @@ from satmdp.reference.learners.algorithms.optimistic_iteration import Estimates,
 from satmdp.reference.learners.algorithms.planning import Plan
 from satmdp.reference.learners.simulation.regret import Tariff
 from satmdp.reference.results import Policy, ends
-
 from ..support.counterexamples import stored
 from ..support.model_facts import SIDE, evaluations, has_one_class
 from .recording import Move, actions_of, certain, chance, episodes, walk

@@ -10,10 +10,9 @@ from satmdp.proofs_checks.checks.evidence import Case
 from satmdp.proofs_checks.strategies import models
 from satmdp.reference import MDP, Enclosure, diameter, evaluate, solve, worst_case_diameter
 from satmdp.reference.definitions import policies
-from satmdp.reference.model.rationals import to_decimal
+from satmdp.reference.display.digits import to_decimal
 from satmdp.reference.results import Evaluation, Policy, ends
 from satmdp.reference.solvers.chains import expectation
-
 from .counterexamples import stored
 
 # The expression of each bound. Checks take their right sides from here, and so test them.

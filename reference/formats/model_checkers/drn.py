@@ -8,8 +8,7 @@ from fractions import Fraction
 from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
-
-from ..json_model import readable
+from satmdp.reference.model.rationals import readable
 from ..text import action_names, check_count, index, note_rounding, numbered_lines, uniform_start
 
 _ONE_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")

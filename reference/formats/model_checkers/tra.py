@@ -13,7 +13,6 @@ from satmdp.reference.limits import MAX_STATES
 from satmdp.reference.model.distribution import exact_sum
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
-
 from ..files import read_bytes, unpacked_name
 from ..text import (
     action_names,

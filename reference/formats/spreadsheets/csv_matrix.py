@@ -8,7 +8,6 @@ from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.model.distribution import distribution
 from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.mdp import MDP, Names, check_size
-
 from ..arrays import refuse_transposed
 from ..text import numbered_lines
 from .cells import Numbers, cells_of_line, rows_of_cells, unguarded

@@ -13,9 +13,7 @@ from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.model.distribution import Distribution, distribution, exact_sum
 from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.mdp import MDP, Names, check_size
-from satmdp.reference.model.rationals import parse
-
-from ..json_model import readable
+from satmdp.reference.model.rationals import parse, readable
 from ..text import numbered_lines
 from . import csv_matrix
 from .cells import Numbers, cells_of_line, clean, guarded, rows_of_cells, unguarded

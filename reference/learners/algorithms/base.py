@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from satmdp.reference.display.digits import brief
 from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.limits import MAX_ACTIONS
 from satmdp.reference.model.float_intake import Intake
-from satmdp.reference.model.rationals import Exact, brief, is_integer, whole_number
-
+from satmdp.reference.model.rationals import Exact, is_integer, whole_number
 from ..protocol import Episode
 from .samples import Samples
 
@@ -113,9 +113,7 @@ def read_actions(actions: object) -> tuple[int, ...]:
 
 
 def read_horizon(horizon: object) -> int:
-    """T. A float such as 1e6 is taken if it is whole."""
-    if isinstance(horizon, float) and horizon.is_integer():
-        horizon = int(horizon)
+    """T."""
     return whole_number(horizon, "the horizon", least=1, most=MAX_HORIZON)
 
 

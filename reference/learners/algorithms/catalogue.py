@@ -4,10 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
+from satmdp.reference.display.digits import brief
 from satmdp.reference.errors import InvalidInput, quoted
 from satmdp.reference.model.float_intake import read_sigma
-from satmdp.reference.model.rationals import brief
-
 from ..protocol import Learner, Setting
 from .base import Driven
 from .satisficing import SatRL, SatRL2, SatUCRL
@@ -15,30 +14,39 @@ from .ucrl2 import UCRL2
 
 Factory = Callable[[Setting], Learner]
 
-NAMES = ("sat-rl", "sat-rl2", "sat-ucrl", "ucrl2")
+_CLASSES = {"sat-rl": SatRL, "sat-rl2": SatRL2, "sat-ucrl": SatUCRL, "ucrl2": UCRL2}
+NAMES = tuple(_CLASSES)
 _MAX_SIGMA = 10**6
 
 
 def read_learner(
-    learner: str | Factory, sigma: object, *, full_diameter_run: bool = False
+    learner: str | type[Learner] | Factory, sigma: object, *, full_diameter_run: bool = False
 ) -> tuple[str, Factory, Fraction | None]:
     """The learner's name, a function that builds it, and σ."""
     level = None if sigma is None else read_sigma(sigma)
     if level is not None and abs(level) > _MAX_SIGMA:
         raise InvalidInput(f"sigma is {brief(level)}, but rewards lie in [0, 1]")
-    if isinstance(learner, str):
-        name = read_name(learner)
+    if name := name_of(learner):
         if level is None and name != "ucrl2":
             raise InvalidInput(f"{name} needs a satisfaction level: --sigma, or sigma= in Python")
         return name, partial(_build, name, full_diameter_run), level
     if Driven in getattr(learner, "__mro__", ()):
-        raise InvalidInput(f"give the learner by name: {', '.join(NAMES)}")
+        raise InvalidInput(
+            f"give one of {', '.join(NAMES)}, or a function from a Setting to a learner"
+        )
     if not callable(learner):
         raise InvalidInput(
             f"the learner must be a name, or a function from a Setting to a new learner, "
             f"not {quoted(learner)}"
         )
     return getattr(learner, "__name__", type(learner).__name__), learner, level
+
+
+def name_of(learner: object) -> str | None:
+    """The name of one of our learners, given by name or as its class."""
+    if isinstance(learner, str):
+        return read_name(learner)
+    return next((name for name, kind in _CLASSES.items() if kind is learner), None)
 
 
 def read_name(text: str) -> str:

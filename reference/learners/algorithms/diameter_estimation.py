@@ -8,7 +8,6 @@ from math import log
 
 from satmdp.reference.errors import InvalidInput
 from satmdp.reference.model.rationals import Exact
-
 from .base import Finite, read_parameter
 from .gosprl import MAX_DELTA, Collector
 from .optimistic_iteration import Estimates, balls, shortest_paths

@@ -8,7 +8,6 @@ import numpy as np
 
 from satmdp.reference.model.rationals import Exact, whole_number
 from satmdp.reference.results import Policy
-
 from .base import Finite, read_parameter
 from .optimistic_iteration import Estimates, boxes, shortest_paths
 from .samples import Samples

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satmdp.reference.results import Policy
-
 from .samples import Samples
 
 Floats = NDArray[np.float64]

@@ -23,7 +23,6 @@ from satmdp.reference.model.mdp import MDP
 from satmdp.reference.solvers.chains import Scaled, accumulate
 from satmdp.reference.solvers.gain.communicating import Optimum, optimise
 from satmdp.reference.solvers.graph import whole
-
 from .planning import Plan, Planner, plan_of
 from .samples import Pair, Samples
 

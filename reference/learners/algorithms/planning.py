@@ -8,7 +8,6 @@ from satmdp.reference.results import Policy
 from satmdp.reference.solvers.gain.communicating import Optimum, canonical, optimise
 from satmdp.reference.solvers.graph import Choice, as_policy, whole
 from satmdp.reference.solvers.times.hitting import least_times
-
 from .samples import Samples
 
 

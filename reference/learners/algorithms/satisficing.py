@@ -6,7 +6,6 @@ from itertools import count
 
 from satmdp.reference.model.float_intake import read_sigma
 from satmdp.reference.model.rationals import Exact
-
 from ..protocol import Episode
 from . import diameter_estimation, ucrl2
 from .base import Driven, read_horizon

@@ -10,7 +10,6 @@ import numpy as np
 from satmdp.reference.errors import InvalidInput
 from satmdp.reference.model.rationals import Exact
 from satmdp.reference.results import Policy
-
 from ..protocol import Episode
 from .base import Driven, read_horizon, read_parameter
 from .optimistic_iteration import Estimates, balls, extended_value_iteration

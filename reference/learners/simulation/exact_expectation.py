@@ -9,21 +9,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from satmdp.reference.display.result import any_digits
+from satmdp.reference.display.result import Result
 from satmdp.reference.errors import InvalidInput
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.model.rationals import Exact, is_integer, whole_number
 from satmdp.reference.quantities.of_a_model import optimal_gain
-
 from ..algorithms.base import read_horizon
 from ..algorithms.catalogue import Factory, no_such_action, read_learner, start
 from ..protocol import PHASES, Episode, Learner, Phase, Setting
 from .regret import Rewards, Tariff, check_learnable, read_episode, read_rewards
 
 
-@any_digits
 @dataclass(frozen=True)
-class ExpectedRegret:
+class ExpectedRegret(Result):
     """At the horizon. `sigma_regret` and its `phases` are None without σ or named episodes."""
 
     regret: Fraction
@@ -61,6 +59,9 @@ def expected_regret(
     """For a learner that makes no random choices.
 
     The number of trajectories times the horizon may not exceed `max_steps`.
+
+    >>> expected_regret(load("bandit:arms=1"), "ucrl2", horizon=3).regret
+    Fraction(0, 1)
     """
     _, factory, level = read_learner(learner, sigma)
     horizon, fixed = read_horizon(horizon), read_rewards(rewards) == "fixed"

@@ -3,12 +3,12 @@
 from fractions import Fraction
 from typing import Any
 
+from satmdp.reference.display.digits import brief
 from satmdp.reference.errors import AssumptionError, InvalidInput, quoted
 from satmdp.reference.formats.gym import from_gymnasium
 from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.mdp import MDP
-from satmdp.reference.model.rationals import brief, is_integer
-
+from satmdp.reference.model.rationals import is_integer
 from .regret import check_learnable
 
 

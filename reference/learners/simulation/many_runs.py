@@ -1,6 +1,6 @@
 """Many runs, and their mean regret."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -8,16 +8,17 @@ from functools import partial
 from math import fsum, sqrt
 from typing import Any
 
-from satmdp.reference.display.result import any_digits
+from satmdp.reference.display.blocks import Block, Table
+from satmdp.reference.display.digits import brief, to_decimal
+from satmdp.reference.display.result import Result, to_json
 from satmdp.reference.formats.files import FilePath
 from satmdp.reference.model.mdp import MDP
-from satmdp.reference.model.rationals import Exact, to_json, whole_number
+from satmdp.reference.model.rationals import Exact, whole_number
 from satmdp.reference.parallel import run_tasks
 from satmdp.reference.quantities.of_a_model import optimal_gain
-
 from ..algorithms.base import read_actions, read_horizon
-from ..algorithms.catalogue import Factory, read_learner
-from ..protocol import PHASES, Phase
+from ..algorithms.catalogue import Factory, name_of, read_learner
+from ..protocol import PHASES, Learner, Phase
 from ..traces.writer import Header, writing
 from .one_run import Experiment, Run, Simulator
 from .regret import Rewards, check_learnable, read_rewards
@@ -26,19 +27,19 @@ FORMAT = "satmdp-simulation/1"
 MAX_RUNS = 100_000
 # Short runs go to a worker in batches of about this many steps.
 _BATCH_STEPS, _BATCH_RUNS = 10_000, 50
+_SHARES_SHOWN = (1000, 100, 10, 4, 2, 1)
 
 
 @dataclass(frozen=True)
-class Curve:
+class Curve(Result):
     """A mean over runs at each checkpoint. One run has no standard error: its entries are None."""
 
     mean: tuple[float, ...]
     stderr: tuple[float | None, ...]
 
 
-@any_digits
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Result):
     """Curves are aligned with `steps`. If `interrupted`, `runs` holds only those that finished."""
 
     learner: str
@@ -68,16 +69,19 @@ class Simulation:
             "runs": len(self.runs),
             "interrupted": self.interrupted,
             "steps": list(self.steps),
-            "sigma_regret": self.sigma_regret and _listed(self.sigma_regret),
-            "regret": _listed(self.regret),
-            "phases": self.phases and {phase: _listed(c) for phase, c in self.phases.items()},
+            "sigma_regret": to_json(self.sigma_regret),
+            "regret": to_json(self.regret),
+            "phases": to_json(self.phases),
             "phase_steps": self.phase_steps and dict(self.phase_steps),
         }
+
+    def _blocks(self) -> Iterator[Block]:
+        return side_by_side([self])
 
 
 def simulate(
     mdp: MDP,
-    learner: str | Factory,
+    learner: str | type[Learner] | Factory,
     *,
     horizon: int,
     sigma: Exact | float | None = None,
@@ -89,10 +93,14 @@ def simulate(
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Simulation:
-    """The regret of a learner, given by name or as a function from a Setting to a new learner.
+    """The regret of a learner: a name, one of our classes, or a function from a Setting to one.
 
     The result does not depend on the executor. `trace` is a file for the first run, and
     `progress(done, total)` counts runs. Ctrl-C returns the finished runs, if there are any.
+
+    >>> found = simulate(load("bandit"), satmdp.learners.UCRL2, horizon=1000, runs=2)
+    >>> found.learner, 0 < found.regret.mean[-1] < 500
+    ('ucrl2', True)
     """
     name, factory, level = read_learner(learner, sigma, full_diameter_run=full_diameter_run)
     horizon = read_horizon(horizon)
@@ -100,7 +108,7 @@ def simulate(
     seed, rewards = whole_number(seed, "seed", most=2**64), read_rewards(rewards)
     check_learnable(mdp)
     actions = tuple(map(len, mdp.transitions))
-    if isinstance(learner, str):
+    if name_of(learner):
         read_actions(actions)
     steps = checkpoints(horizon)
     experiment = Experiment(mdp, optimal_gain(mdp), factory, level, steps, seed, rewards)
@@ -123,6 +131,39 @@ def simulate(
     if not finished:
         raise KeyboardInterrupt
     return _summary(name, experiment, finished, interrupted)
+
+
+def side_by_side(results: Sequence[Simulation]) -> Iterator[Block]:
+    """The regret of learners that ran with the same settings."""
+    first = results[0]
+    level = "" if first.sigma is None else f", σ = {brief(first.sigma)}"
+    setting = f"{first.rewards} rewards, seed {first.seed}; mean ± standard error"
+    yield from (f"ρ* = {to_decimal(first.optimal_gain)}{level}, {setting}", "")
+    shown = sorted(
+        {max(t for t in first.steps if t <= max(1, first.horizon // n)) for n in _SHARES_SHOWN}
+    )
+    rows = [
+        [r.learner, f"{len(r.runs):,}", f"{step:,}"]
+        + [_cell(curve, r.steps.index(step)) for curve in (r.sigma_regret, r.regret)]
+        for r in results
+        for step in shown
+    ]
+    yield from (Table(["learner", "runs", "steps", "σ-regret", "regret"], rows), "")
+    rows = [
+        [r.learner, phase, f"{steps:,.1f}", _cell((r.phases or {}).get(phase), -1)]
+        for r in results
+        for phase, steps in (r.phase_steps or {}).items()
+        if r.learner != "ucrl2" or steps
+    ]
+    yield Table(["learner", "phase", "steps", "σ-regret"], rows)
+
+
+def _cell(curve: Curve | None, index: int) -> str:
+    if not curve:
+        return "needs σ"
+    mean, error = curve.mean[index], curve.stderr[index]
+    digits = 1 if max(abs(mean), error or 0) >= 10 else 3
+    return f"{mean:,.{digits}f}" + ("" if error is None else f" ± {error:,.{digits}f}")
 
 
 def checkpoints(horizon: int) -> tuple[int, ...]:
@@ -168,7 +209,3 @@ def _curve(runs: Sequence[Sequence[float]]) -> Curve:
         means.append(mean)
         errors.append(sqrt(squares / (count * (count - 1))) if count > 1 else None)
     return Curve(tuple(means), tuple(errors))
-
-
-def _listed(curve: Curve) -> dict[str, list[Any]]:
-    return {"mean": list(curve.mean), "stderr": list(curve.stderr)}

@@ -10,8 +10,8 @@ from random import Random
 from types import SimpleNamespace
 from typing import Any, Protocol
 
+from satmdp.reference.display.result import Result
 from satmdp.reference.model.mdp import MDP
-
 from ..algorithms.catalogue import Factory, no_such_action, start
 from ..protocol import PHASES, Episode, Phase, Setting
 from .regret import Rewards, Tariff, read_episode
@@ -21,7 +21,7 @@ _UNSEEN = object()
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Result):
     """One run, at each checkpoint. Run `index` is the same in any simulation with its seed.
 
     `sigma_regret` is the sum over `phases`. Both are None without σ, or if the learner names no

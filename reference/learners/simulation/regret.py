@@ -11,7 +11,6 @@ from satmdp.reference.model.mdp import MDP, check_model, require_unit_rewards
 from satmdp.reference.quantities.of_a_policy import sigma_gap
 from satmdp.reference.results import Policy
 from satmdp.reference.solvers.graph import unreachable_pair
-
 from ..protocol import PHASES, Episode
 
 Rewards = Literal["bernoulli", "fixed"]

@@ -11,7 +11,6 @@ from satmdp.reference.formats.files import FilePath, reading
 from satmdp.reference.formats.json_text import check_format, parse_json
 from satmdp.reference.model.float_intake import Numeral, read_sigma
 from satmdp.reference.model.rationals import parse
-
 from ..algorithms.base import ratio
 from ..algorithms.catalogue import read_name
 from ..protocol import PHASES, Episode, Phase

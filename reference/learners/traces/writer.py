@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, BinaryIO
 
+from satmdp.reference.display.digits import to_text
+from satmdp.reference.display.result import to_json
 from satmdp.reference.formats.files import FilePath, replacing
-from satmdp.reference.model.rationals import to_json, to_text, whole_number
-
+from satmdp.reference.model.rationals import whole_number
 from ..protocol import Episode
 
 FORMAT = "satmdp-trace/1"

@@ -10,7 +10,6 @@ from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..graph import Box, Choice, next_anchor, with_one_class
 from .tables import DIAGONAL, Floats, Indices, Tables, tables_of
 

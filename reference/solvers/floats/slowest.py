@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..times.proper_boxes import Masks
 from .tables import Tables
 from .times import improved, largest, policy_times, scale_bounds
 
@@ -10,10 +9,13 @@ _MAX_IMPROVEMENTS = 12
 
 
 @np.errstate(under="ignore")
-def bound_boxes(tables: Tables, boxes: list[Masks], floor: float) -> list[tuple[float, list[int]]]:
+def bound_boxes(
+    tables: Tables, boxes: list[list[int]], floor: float
+) -> list[tuple[float, list[int]]]:
     """For each box, a proved bound on its greatest time and a guess at its slowest policy.
 
-    Work on a box stops once its bound is below `floor`.
+    A box holds the allowed actions of each state as bits. Work on it stops once its bound is
+    below `floor`.
     """
     masks = np.array(boxes).T
     allowed = (masks >> np.arange(tables.actions)[:, None, None] & 1).astype(bool)

@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from satmdp.reference.model.mdp import MDP
-
 from ..graph import Box
 
 Floats = NDArray[np.float64]

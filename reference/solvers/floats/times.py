@@ -11,7 +11,6 @@ from scipy.sparse import csc_array
 from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
 from satmdp.reference.budget import spend
-
 from .tables import BATCH_FLOATS, DIAGONAL, Flags, Floats, Indices, Tables
 
 _ROUNDING = 1 + 2.0**-50

@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from .. import floats
 from ..chains import Scaled, gain_and_potential, weighted_sum
 from ..graph import (

@@ -6,7 +6,6 @@ from fractions import Fraction
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Evaluation, Solution
-
 from ..chains import centred, evaluate, expectation, stationary_weights
 from ..graph import Box, Choice, as_policy, end_components, whole
 from .communicating import Optimum, canonical, optimise

@@ -10,7 +10,6 @@ from itertools import islice
 from satmdp.reference.budget import Budget, spend, spending
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Witness
-
 from ..floats import FAILURES
 from ..gain.communicating import Optimum, shortfalls
 from ..graph import Choice, as_policy, moving, route, whole

@@ -25,7 +25,6 @@ from numpy.typing import NDArray
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP, reward_range
-
 from ..chains import class_gain
 from ..graph import Box, end_component_of, whole
 from .partition import Incumbent

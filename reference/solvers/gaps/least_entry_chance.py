@@ -11,7 +11,6 @@ from fractions import Fraction
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..chains import Scaled, accumulate, weighted_sum
 from ..graph import Box, Choice, closed_part, only, reaching, route, whole
 from ..path_bounds import PathBounds

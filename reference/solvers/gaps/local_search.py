@@ -5,7 +5,6 @@ from random import Random
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..chains import class_gain
 from ..gain.communicating import Optimum
 from ..graph import only, reachable, reaching, route, whole

@@ -10,7 +10,6 @@ from fractions import Fraction
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..gain.communicating import optimise_past
 from ..graph import Box, Choice, end_component_of, end_components, moving
 

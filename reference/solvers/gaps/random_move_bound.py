@@ -12,7 +12,6 @@ from fractions import Fraction
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..gain.communicating import Optimum, optimise
 from ..graph import moving
 from ..path_bounds import PathBounds

@@ -12,7 +12,6 @@ from fractions import Fraction
 from satmdp.reference.budget import Budget, spend, spending
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Enclosure, Witness
-
 from ..gain.communicating import Optimum, optimise
 from ..graph import Box, Choice, as_policy, closed_part, end_components, recurrent_classes, whole
 from ..outcome import Outcome, outcome

@@ -19,7 +19,6 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import splu
 
 from satmdp.reference.budget import spend
-
 from ..floats.tables import Floats
 
 MAX_DENSE = 1200

@@ -11,7 +11,6 @@ from typing import cast
 from flint import fmpq_mat, fmpz_mat
 
 from satmdp.reference.budget import spend
-
 from ..floats import FAILURES
 from .elimination import eliminate, solve_tridiagonal, sparse_order
 

@@ -6,11 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from satmdp.reference.model.mdp import MDP
+from satmdp.reference.model.mdp import MDP, chain_of
 from satmdp.reference.results import Policy, Witness
-
 from .. import floats
-from ..chains import Scaled, accumulate, chain_of
+from ..chains import Scaled, accumulate
 from ..graph import (
     Choice,
     almost_sure,

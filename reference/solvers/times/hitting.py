@@ -7,7 +7,6 @@ from fractions import Fraction
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Extended
-
 from ..chains import Scaled, accumulate, weighted_sum
 from ..graph import Box, Choice, almost_sure, route
 

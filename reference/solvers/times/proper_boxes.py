@@ -10,7 +10,6 @@ from functools import lru_cache
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
-
 from ..graph import Box
 
 # For each state, the allowed actions as the bits of an integer; 0 outside the box.

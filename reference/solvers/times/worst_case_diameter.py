@@ -12,7 +12,6 @@ from itertools import islice
 from satmdp.reference.budget import Budget, spend, spending
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Witness
-
 from .. import floats
 from ..chains import Scaled, accumulate
 from ..graph import Box, Choice, almost_sure, as_policy, only, reaching, route, whole

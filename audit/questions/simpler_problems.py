@@ -1,4 +1,4 @@
-"""From a failing case to a small one: fewer states, then fewer actions, then simpler numbers."""
+"""Simpler problems: fewer states, then fewer actions, then simpler numbers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,55 +7,17 @@ from itertools import islice, permutations, product
 from typing import Any
 
 from satmdp.reference import MDP
+from .problem import Problem
 
-from ..case_sets.random_models import RADII
-from .bound_case import AnyCase, BoundCase
-from .case import Case
-from .scope import leaves
-
+# Positive radii make extended value iteration converge, in about 1/radius sweeps.
+LEAST_RADIUS = Fraction(1, 64)
 _Row = Mapping[int, Fraction]
 _MAX_ACTION_CHOICES = 81
 
 
-def size(case: AnyCase) -> tuple[int, ...]:
-    """Smaller is simpler. Every step of shrinking lowers it, so shrinking ends."""
-    if isinstance(case, BoundCase):
-        return 0, 0, sum(abs(x.numerator) + x.denominator for x in case.values.values())
-    mdp = case.model
-    rows = [row for rows in mdp.transitions for row in rows]
-    numbers = leaves([mdp.rewards, case.sigma, case.radius, case.warm_start])
-    digits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in numbers)
-    digits += sum(row.total.bit_length() + sum(map(int.bit_length, row.weights)) for row in rows)
-    return mdp.num_states, mdp.num_actions, sum(map(len, rows)), digits
-
-
-def shrink(case: AnyCase, fails: Callable[[AnyCase], bool], spent: Callable[[], bool]) -> AnyCase:
-    """Take simpler cases that still fail, until there is none or the effort is `spent`."""
-    tried = set()
-    moves: list[Callable[[Any], Iterator[AnyCase]]]
-    moves = [_fewer_states, _fewer_actions, _simpler_rows, _simpler_numbers]
-    if isinstance(case, BoundCase):
-        from ..case_sets.random_formulas import simpler_formulas
-
-        moves = [simpler_formulas]
-    while True:
-        start = case
-        for move in moves:
-            candidates = move(case)
-            while candidate := next(candidates, None):
-                if spent():
-                    return case
-                if size(candidate) < size(case) and candidate not in tried:
-                    tried.add(candidate)
-                    if fails(candidate):
-                        case, candidates = candidate, move(candidate)
-        if case is start:
-            return case
-
-
 def _restricted(
-    case: Case, kept: Mapping[int, Sequence[int]], redirect: Callable[[int, _Row], _Row]
-) -> Case:
+    case: Problem, kept: Mapping[int, Sequence[int]], redirect: Callable[[int, _Row], _Row]
+) -> Problem:
     """The case on the kept states and actions. `redirect` takes a row off the other states."""
     mdp, index = case.model, {state: place for place, state in enumerate(kept)}
 
@@ -82,7 +44,7 @@ def _moved(row: _Row, source: int, target: int) -> _Row:
     return moved
 
 
-def _fewer_states(case: Case) -> Iterator[Case]:
+def _fewer_states(case: Problem) -> Iterator[Problem]:
     states, actions = range(case.model.num_states), range(case.model.num_actions)
     for state in states:
         yield _restricted(case, {state: actions}, lambda s, _: {s: Fraction(1)})
@@ -97,7 +59,7 @@ def _fewer_states(case: Case) -> Iterator[Case]:
             yield _restricted(case, kept, redirect)
 
 
-def _fewer_actions(case: Case) -> Iterator[Case]:
+def _fewer_actions(case: Problem) -> Iterator[Problem]:
     states, actions = case.model.num_states, range(case.model.num_actions)
     if len(actions) == 1:
         return
@@ -109,7 +71,7 @@ def _fewer_actions(case: Case) -> Iterator[Case]:
         yield _restricted(case, kept, lambda _, row: row)
 
 
-def _simpler_rows(case: Case) -> Iterator[Case]:
+def _simpler_rows(case: Problem) -> Iterator[Problem]:
     mdp = case.model
     for state, action in product(range(mdp.num_states), range(mdp.num_actions)):
         row = mdp.transitions[state][action]
@@ -124,14 +86,14 @@ def _simpler_rows(case: Case) -> Iterator[Case]:
             yield replace(case, model=MDP(rows, mdp.rewards))
 
 
-def _simpler_numbers(case: Case) -> Iterator[Case]:
+def _simpler_numbers(case: Problem) -> Iterator[Problem]:
     mdp = case.model
     for state, action in product(range(mdp.num_states), range(mdp.num_actions)):
         for reward in _simpler(mdp.rewards[state][action]):
             rewards = _with(mdp.rewards, (state, action), reward)
             yield replace(case, model=MDP(mdp.transitions, rewards))
         for radius in _simpler(case.radius[state][action]) if case.radius else ():
-            if radius >= RADII[0]:
+            if radius >= LEAST_RADIUS:
                 yield replace(case, radius=_with(case.radius, (state, action), radius))
     for sigma in _simpler(case.sigma) if case.sigma else ():
         yield replace(case, sigma=sigma)
@@ -159,3 +121,11 @@ def _with(table: Any, place: tuple[int, ...], value: object) -> Any:
         return value
     first = place[0]
     return (*table[:first], _with(table[first], place[1:], value), *table[first + 1 :])
+
+
+MOVES: list[Callable[[Any], Iterator[Problem]]] = [
+    _fewer_states,
+    _fewer_actions,
+    _simpler_rows,
+    _simpler_numbers,
+]

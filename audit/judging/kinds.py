@@ -1,0 +1,31 @@
+"""The kinds of fault that a report can name."""
+
+KINDS = {
+    "exception": "the code raised an error",
+    "nan": "the answer holds a NaN",
+    "shape": "the answer has the wrong shape or type",
+    "hang": "the code does not end, or needs a longer --timeout",
+    "too-slow": "no answer in time on a rare move or a near-tie, as with sound value iteration:\n"
+    "  state its limits, such as --max-diameter 1000 --tolerance 1e-3, or raise --timeout",
+    "crash": "the process died",
+    "protocol": "the program's output is not the reply that was asked for",
+    "unrepeatable": "the answer depends on earlier calls, or on chance",
+    "formula": "wrong on a plain case: check the definition, the signs and the indices first",
+    "degenerate": "one state, one action or no reward is mishandled",
+    "layout": "the axes of P or R are read in another order: see the layout",
+    "other-quantity": "the answer is right for another quantity",
+    "discounting": "the near future stands in for the long run: a discount, or an early stop",
+    "precision": "the answer is close: a loose stopping rule, or rounding",
+    "slow-mixing": "an iteration cap or stopping rule ends too early, or rare moves are dropped",
+    "periodic": "an iteration does not settle on a periodic chain, and may end silently at a cap",
+    "multichain": "one recurrent class is assumed where there are several",
+    "transient": "a state that is left for good, or may be missed, is mishandled",
+    "unreachable": "a state that cannot be reached is mishandled",
+    "tie": "equal values are told apart, or < and ≤ are confused",
+    "near-tie": "values that differ by more than the tolerance are taken for equal",
+    "reward-range": "rewards are assumed to lie in [0, 1]",
+    "row-sum": "a row of floats is expected to sum to exactly 1",
+    "size": "only larger models fail: too few sweeps, or states in the wrong order",
+    "confidence-set": "the best row within the L1 radius is not found",
+    "warm-start": "the starting values matter: are the states sorted in the first sweep?",
+}

@@ -1,0 +1,103 @@
+"""A quantity of a model at given inputs, with its exact answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from satmdp.reference import MDP, InvalidInput
+from satmdp.reference.display.result import Result
+from satmdp.reference.model.float_intake import read_numbers
+from satmdp.reference.model.mdp import check_model
+from satmdp.reference.quantities.inputs import INPUTS, inputs_for, read_inputs, refuse_unused
+from satmdp.reference.quantities.quantity import Quantity
+from satmdp.reference.quantities.table import find_quantity, value_on
+from satmdp.reference.results import Policy
+from satmdp.reference.solvers.workbench import Workbench
+from ..judging.answers import Fault
+from ..judging.by_shape import JUDGES, Solved
+from ..judging.verdict import Judged
+
+# Multiples of this in [0, 1] are floats, and so are their sums up to 1.
+_GRID = 2**52
+
+
+@dataclass(frozen=True, init=False)
+class Problem(Judged, Result):
+    """The mathematics of a Case. Code that is given radii may also ask for a `warm_start`."""
+
+    quantity: str
+    model: MDP
+    sigma: Fraction | None
+    policy: Policy | None
+    radius: tuple[tuple[Fraction, ...], ...] | None
+    warm_start: tuple[Fraction, ...] | None
+    id: str
+    catches: str | None
+
+    def __init__(
+        self,
+        quantity: str,
+        model: MDP,
+        *,
+        warm_start: object = None,
+        id: str = "own",
+        catches: str | None = None,
+        **inputs: object,
+    ) -> None:
+        row = find_quantity(quantity)
+        check_model(model)
+        given = read_inputs(model, inputs)
+        refuse_unused(given, [row])
+        given = inputs_for(row, model, given)
+        if "radius" in given:
+            start = [0] * model.num_states if warm_start is None else warm_start
+            warm_start = read_numbers(start, model.num_states, "warm_start")
+        elif warm_start is not None:
+            raise InvalidInput(f"{quantity} takes no warm_start")
+        vars(self).update(dict.fromkeys(INPUTS) | given, warm_start=warm_start)
+        vars(self).update(quantity=quantity, model=model, id=id, catches=catches)
+
+    @property
+    def row(self) -> Quantity:
+        return find_quantity(self.quantity)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The quantity's exact inputs, in the order of the call."""
+        return {name: getattr(self, name) for name in self.row.inputs}
+
+    @property
+    def hints(self) -> dict[str, Any]:
+        """What code gets only if it names it, and what must not change its answer."""
+        return {"warm_start": self.warm_start} if self.warm_start else {}
+
+    @cached_property
+    def expected(self) -> Any:
+        """The exact answer, or None where it is undefined. Of several right answers it is one."""
+        return value_on(Workbench(self.model), self.row, self.inputs)
+
+    def _compare(self, answer: Any, tolerance: Fraction) -> Fault | None:
+        solved = Solved(self.row, self.model, self.inputs, self.expected)
+        return JUDGES[self.row.shape](solved, answer, tolerance)
+
+    def numbers(self) -> Iterator[Fraction]:
+        """The rewards, and the rationals among the inputs."""
+        return leaves([self.model.rewards, *self.inputs.values(), self.warm_start])
+
+    def is_exact_in_floats(self) -> bool:
+        """Whether the floats are the problem itself, with rows that sum to 1 in any order."""
+        rows = (row for rows in self.model.transitions for row in rows)
+        return all(_GRID % r.total == 0 for r in rows) and all(
+            float(x) == x for x in self.numbers()
+        )
+
+
+def leaves(nested: Any) -> Iterator[Fraction]:
+    """The Fractions in nested lists and tuples."""
+    if isinstance(nested, list | tuple):
+        for entry in nested:
+            yield from leaves(entry)
+    elif isinstance(nested, Fraction):
+        yield nested

@@ -1,0 +1,96 @@
+"""What the auditor needs of a case, whether it is about a model or about a bound."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, Self
+
+from satmdp.reference import MDP
+from satmdp.reference.display.blocks import printable
+from satmdp.reference.formats.arrays import Layout
+from ..judging.answers import Fault, show
+from ..judging.kinds import KINDS
+from ..judging.verdict import Judged
+from ..running.implementations import Implementation, worker_for
+from ..running.worker import DEFAULT_TIMEOUT, Call, read_timeout
+from .scope import DEFAULT_TOLERANCE, Number, Scope, read_tolerance
+
+
+class Question(Judged):
+    """`id` is stable within a case set, and `catches` is the fault that a curated case is for."""
+
+    id: str
+    catches: str | None
+    model: MDP | None
+
+    def check(
+        self,
+        implementation: Implementation,
+        *,
+        layout: Layout = "sas",
+        tolerance: Number = DEFAULT_TOLERANCE,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> None:
+        """Run the implementation on this case, and raise AssertionError unless it is right."""
+        __tracebackhide__ = True
+        allowed, seconds = read_tolerance(tolerance), read_timeout(timeout)
+        with worker_for(implementation, layout) as worker:
+            reply = worker.ask(self, seconds)
+        self.assert_no(reply.fault or self.judge(reply.answer, allowed), reply.answer)
+
+    def assert_no(self, fault: Fault | None, answer: Any) -> None:
+        __tracebackhide__ = True
+        if fault:
+            lines = [f"{self.quantity} is wrong", *self.describe(answer, fault.message)]
+            if self.catches in KINDS:
+                lines.append(f"  the case catches {self.catches}: {KINDS[self.catches]}")
+            raise AssertionError("\n".join(lines))
+
+    def describe(self, answer: Any, message: str) -> list[str]:
+        """The lines that show the case and a wrong answer to it."""
+        actual = "no answer" if answer is None else show(answer)
+        fields = [*self._shown(), ("actual", actual), ("error", message)]
+        return [f"  {name:<10} {printable(text)}" for name, text in fields]
+
+    def __str__(self) -> str:
+        return self.id
+
+    @abstractmethod
+    def _shown(self) -> list[tuple[str, str]]:
+        """The inputs and the exact answer, each with a heading."""
+
+    @abstractmethod
+    def call(self, layout: Layout) -> Call:
+        """The inputs as the audited code gets them."""
+
+    @abstractmethod
+    def exact_inputs(self) -> dict[str, Any]:
+        """The inputs as JSON data, with rationals as strings."""
+
+    @abstractmethod
+    def source(self) -> tuple[list[str], str, str]:
+        """Python that builds it: further imports, a line that goes first, and an expression."""
+
+    @abstractmethod
+    def is_fair(self, scope: Scope) -> bool:
+        """Whether a wrong answer to a drawn or shrunk case is the implementation's fault."""
+
+    @abstractmethod
+    def size(self) -> tuple[int, ...]:
+        """The states, the actions, and then whatever else makes a case simpler."""
+
+    @abstractmethod
+    def moves(self) -> list[Callable[[Any], Iterator[Self]]]:
+        """Ways to get from a case of this kind to simpler ones, the boldest first."""
+
+    def features(self) -> list[str]:
+        """What is unusual about it, as keys of KINDS, the most telling first."""
+        return []
+
+    def diagnose(self, answer: Any, fault: Fault, tolerance: Fraction) -> str:
+        """A key of KINDS for a shrunk case."""
+        return "formula" if fault.kind == "value" else fault.kind
+
+    def severity(self, fault: Fault) -> Fraction:
+        """How plain a fault is to see. Shrinking must not turn a gross error into a slight one."""
+        return Fraction(1)

@@ -1,0 +1,8 @@
+"""Every quantity as it is defined, by enumerating deterministic stationary policies.
+
+This is the specification that the solvers are tested against. It shares no code with them, and
+takes time exponential in the number of states. docs/quantities.md has the conventions.
+"""
+
+from .of_a_model import *  # noqa: F403
+from .of_a_policy import *  # noqa: F403

@@ -1,0 +1,115 @@
+"""The quantities of a model: extremes over all policies."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+from ..model.mdp import MDP
+from ..results import Extended, Policy
+from .matrices import Matrix, Vector, step_rewards
+from .of_a_policy import gain, hitting_times, policies, policy_diameter
+
+
+def diameter(mdp: MDP) -> Extended:
+    """D of Definition 1: max over s, s' of min over π of E T(s' | M, π, s)."""
+    least: list[Extended] = [
+        min(times)
+        for target in range(mdp.num_states)
+        for times in zip(*(hitting_times(mdp, pi, [target]) for pi in policies(mdp)), strict=True)
+    ]
+    return max(least)
+
+
+def worst_case_diameter(mdp: MDP) -> Fraction:
+    """D_W of Definition 2: max over π of D_π."""
+    return max(policy_diameter(mdp, pi) for pi in policies(mdp))
+
+
+def optimal_gains(mdp: MDP) -> Vector:
+    """ρ*(s) = max over π of ρ_π(M, s), for each s."""
+    return [max(gains) for gains in zip(*(gain(mdp, pi) for pi in policies(mdp)), strict=True)]
+
+
+def gap(mdp: MDP) -> Fraction | None:
+    """Δ_g = ρ* − max{ρ_π : ρ_π < ρ*}, over policies whose gain is the same from every state."""
+    gains = _constant_gains(mdp)
+    return min(_shortfalls(max(gains), gains), default=None) if gains else None
+
+
+def start_state_gap(mdp: MDP) -> Fraction | None:
+    """The g of Jaksch et al.: as Δ_g, but over all policies and start states."""
+    if diameter(mdp) == math.inf:
+        return None
+    gains = {rho for pi in policies(mdp) for rho in gain(mdp, pi)}
+    return min(_shortfalls(max(gains), gains), default=None)
+
+
+def min_sigma_gap(mdp: MDP, sigma: Fraction) -> Fraction | None:
+    """Δ^{σ,−}: the least positive Δ^σ_π."""
+    return min(_shortfalls(sigma, _constant_gains(mdp)), default=None)
+
+
+def max_sigma_gap(mdp: MDP, sigma: Fraction) -> Fraction | None:
+    """Δ^{σ,+}: the greatest positive Δ^σ_π."""
+    return max(_shortfalls(sigma, _constant_gains(mdp)), default=None)
+
+
+def _constant_gains(mdp: MDP) -> set[Fraction]:
+    """The gains that do not depend on the start. The paper defines gaps only where D < ∞."""
+    if diameter(mdp) == math.inf:
+        return set()
+    return {gains[0] for pi in policies(mdp) if len(set(gains := gain(mdp, pi))) == 1}
+
+
+def _shortfalls(level: Fraction, gains: Iterable[Fraction]) -> list[Fraction]:
+    return [level - rho for rho in gains if rho < level]
+
+
+def optimal_gain(mdp: MDP) -> Fraction | None:
+    """ρ*, if it is the same from every state."""
+    return _common(optimal_gains(mdp))
+
+
+def optimal_policies(mdp: MDP) -> list[Policy]:
+    """Every policy whose gain is the best from every state."""
+    best = optimal_gains(mdp)
+    return [pi for pi in policies(mdp) if gain(mdp, pi) == best]
+
+
+def sigma_margin(mdp: MDP, sigma: Fraction) -> Fraction | None:
+    """ρ* − σ."""
+    return None if (best := optimal_gain(mdp)) is None else best - sigma
+
+
+def optimistic_gain(mdp: MDP, radius: Matrix) -> Fraction | None:
+    """ρ* when each row may move by its radius in L1, if it is the same from every state."""
+    return _common(_optimistic_gains(mdp, radius, list(policies(mdp))))
+
+
+def optimistic_policies(mdp: MDP, radius: Matrix) -> list[Policy]:
+    """Every policy that attains those gains."""
+    best = _optimistic_gains(mdp, radius, list(policies(mdp)))
+    return [pi for pi in policies(mdp) if _optimistic_gains(mdp, radius, [pi]) == best]
+
+
+def _optimistic_gains(mdp: MDP, radius: Matrix, among: list[Policy]) -> Vector:
+    """The best rows all favour the states in one order, that of their worth; try every order."""
+
+    def moved(state: int, action: int, order: tuple[int, ...]) -> dict[int, Fraction]:
+        row = {j: mdp.transitions[state][action].get(j, Fraction(0)) for j in order}
+        row[order[-1]] += radius[state][action] / 2
+        for j in order:
+            row[j] -= min(row[j], sum(row.values()) - 1)
+        return row
+
+    chains = {
+        MDP([[moved(s, a, order)] for s, a in enumerate(pi)], [[r] for r in step_rewards(mdp, pi)])
+        for order in itertools.permutations(range(mdp.num_states))
+        for pi in among
+    }
+    return [max(gains) for gains in zip(*map(optimal_gains, chains), strict=True)]
+
+
+def _common(values: Vector) -> Fraction | None:
+    return values[0] if len(set(values)) == 1 else None

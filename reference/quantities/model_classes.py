@@ -1,0 +1,96 @@
+"""The classes of models that an audit or a conjecture can assume.
+
+All but the first three enumerate policies, so they suit small models only.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..definitions import policies
+from ..errors import InvalidInput, quoted
+from ..model.mdp import MDP
+from ..results import Policy
+from ..solvers import graph
+
+Command = Literal["audit", "check"]
+
+
+@dataclass(frozen=True)
+class ChainShape:
+    """The recurrent classes of one policy, and whether one of them is periodic."""
+
+    policy: Policy
+    classes: tuple[frozenset[int], ...]
+    periodic: bool
+
+    @property
+    def recurrent(self) -> frozenset[int]:
+        return frozenset[int]().union(*self.classes)
+
+    @property
+    def has_transient_states(self) -> bool:
+        return len(self.recurrent) < len(self.policy)
+
+
+def chain_shape(mdp: MDP, policy: Policy) -> ChainShape:
+    box = graph.only(dict(enumerate(policy)))
+    reach = [frozenset(graph.reachable(mdp, box, [state])) for state in box]
+    classes = [
+        seen for s, seen in enumerate(reach) if s == min(seen) and all(s in reach[t] for t in seen)
+    ]
+    periodic = any(graph.period(mdp, policy, min(members)) > 1 for members in classes)
+    return ChainShape(policy, tuple(classes), periodic)
+
+
+def chain_shapes(mdp: MDP) -> Iterator[ChainShape]:
+    """That of every deterministic policy."""
+    return (chain_shape(mdp, policy) for policy in policies(mdp))
+
+
+def _for_every_policy(holds: Callable[[ChainShape], bool]) -> Callable[[MDP], bool]:
+    return lambda mdp: all(map(holds, chain_shapes(mdp)))
+
+
+PROPERTIES: dict[str, Callable[[MDP], bool]] = {
+    "any": lambda mdp: True,
+    "communicating": graph.communicates,
+    # One closed, communicating set; every policy leaves all other states for good.
+    "weakly-communicating": lambda mdp: len(graph.end_components(mdp, graph.whole(mdp))) == 1,
+    "unichain": _for_every_policy(lambda chain: len(chain.classes) == 1),
+    "irreducible": _for_every_policy(lambda chain: len(chain.classes[0]) == len(chain.policy)),
+    "aperiodic": _for_every_policy(lambda chain: not chain.periodic),
+}
+# The field uses "ergodic" in both senses, and so do our released commands.
+_ERGODIC = {"audit": "irreducible", "check": "irreducible-aperiodic"}
+NAMES = (
+    *("any", "communicating", "weakly-communicating", "unichain"),
+    *("irreducible", "irreducible-aperiodic", "ergodic", "aperiodic"),
+)
+
+
+def read_classes(assume: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in "a,b" or a list, in a fixed order."""
+    listed = isinstance(assume, Iterable) and not isinstance(assume, str)
+    names = {str(name).strip() for name in (assume if listed else str(assume).split(","))}
+    for name in sorted(names.difference(NAMES)):
+        raise InvalidInput(f"cannot assume {quoted(name)}; choose from {', '.join(NAMES)}")
+    if names <= {"aperiodic"}:
+        names.add("communicating")
+    return tuple(name for name in NAMES if name in names)
+
+
+def plain_name(name: str, command: Command) -> str:
+    """The name that means one thing."""
+    return _ERGODIC[command] if name == "ergodic" else name
+
+
+def properties(names: Iterable[str], command: Command) -> frozenset[str]:
+    """The PROPERTIES that these classes stand for."""
+    compound = {"irreducible-aperiodic": ("irreducible", "aperiodic")}
+    plain = (plain_name(name, command) for name in names)
+    return frozenset(part for name in plain for part in compound.get(name, (name,)))
+
+
+def has_properties(mdp: MDP, wanted: frozenset[str]) -> bool:
+    return all(holds(mdp) for name, holds in PROPERTIES.items() if name in wanted)

@@ -1,0 +1,58 @@
+"""One row of the table of quantities."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from typing import Any
+
+
+class Shape(Enum):
+    """What a value looks like. This decides how it is printed, and how an answer is judged."""
+
+    NUMBER = "a number"
+    COUNT = "a whole number"
+    TRUTH = "true or false"
+    PER_STATE = "a number for each state"
+    BIAS = "a bias: a number for each state"
+    POLICY = "an action for each state"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Its `key`, `meaning`, the `inputs` that it needs besides the model, and its `shape`."""
+
+    key: str
+    meaning: str
+    inputs: tuple[str, ...]
+    shape: Shape
+    # solve(workbench, **inputs) gives the value, or an Outcome that adds a witness.
+    solve: Callable[..., Any] = field(repr=False)
+    # define(model, **inputs) enumerates. Where several policies are right, it gives them all.
+    define: Callable[..., Any] = field(repr=False)
+    _: KW_ONLY
+    # How `analyze` heads it, and explains a None on a given workbench. Only what is `in_summary`
+    # is computed unasked.
+    title: str = field(default="", repr=False)
+    symbol: str = field(default="", repr=False)
+    why_undefined: Callable[[Any], str] = field(default=lambda bench: "", repr=False)
+    in_summary: bool = field(default=False, repr=False)
+    # witness(workbench), where the value alone is cheaper.
+    witness: Callable[..., Any] | None = field(default=None, repr=False)
+    # The claims of a certificate that bear on it.
+    claims: tuple[str, ...] = field(default=(), repr=False)
+    # For a policy: worth(workbench, shares, **inputs) is what it earns from each state.
+    worth: Callable[..., Any] | None = field(default=None, repr=False)
+    # For audits: whether it jumps when two gains merge, whether one number may stand for all
+    # states, and the quantity that code often computes in its place.
+    jumps_at_ties: bool = field(default=False, repr=False)
+    often_constant: bool = field(default=False, repr=False)
+    mistaken_for: str = field(default="", repr=False)
+
+    @property
+    def name(self) -> str:
+        """For people."""
+        return self.title or self.key.replace("_", " ")
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.shape in (Shape.NUMBER, Shape.COUNT)

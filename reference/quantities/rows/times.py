@@ -1,0 +1,31 @@
+"""Expected times between states."""
+
+from satmdp.reference import definitions
+from satmdp.reference.solvers.outcome import Outcome
+from satmdp.reference.solvers.times.diameter import policy_diameter
+from ..quantity import Quantity, Shape
+
+# fmt: off
+ROWS = (
+    Quantity(
+        "diameter",
+        "the longest expected time from one state to another, each under its fastest policy",
+        (), Shape.NUMBER, lambda bench: Outcome(bench.diameter.value, bench.diameter),
+        definitions.diameter,
+        symbol="D", in_summary=True, claims=("diameter",), mistaken_for="worst_case_diameter",
+    ),
+    Quantity(
+        "worst_case_diameter",
+        "the longest finite expected time from one state to another, under any policy",
+        (), Shape.NUMBER, lambda bench: bench.worst_case_diameter, definitions.worst_case_diameter,
+        title="worst-case diameter", symbol="D_W", in_summary=True, claims=("worst_case_diameter",),
+        mistaken_for="diameter",
+    ),
+    Quantity(
+        "policy_diameter", "the policy's longest finite expected time from one state to another",
+        ("policy",), Shape.NUMBER,
+        lambda bench, policy: policy_diameter(bench.under(policy).mdp, (0,) * len(policy)).value,
+        definitions.policy_diameter,
+        symbol="D_π", claims=("worst_case_diameter",),
+    ),
+)

@@ -1,0 +1,62 @@
+"""The table of quantities. All that lists, computes, prints or judges a quantity reads it."""
+
+import difflib
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+from ..budget import DEFAULT_SECONDS, Budget, read_budget
+from ..display.digits import brief
+from ..errors import BudgetExceeded, InvalidInput, quoted
+from ..model.mdp import MDP
+from ..results import Enclosure
+from ..solvers.outcome import Outcome
+from ..solvers.workbench import Workbench
+from .inputs import inputs_for, read_inputs, refuse_unused
+from .quantity import Quantity
+from .rows import gains, gaps, structure, times
+
+_ROWS = {row.key: row for family in (structure, gains, times, gaps) for row in family.ROWS}
+QUANTITIES: Mapping[str, Quantity] = MappingProxyType(_ROWS)
+
+
+def find_quantity(key: object) -> Quantity:
+    if isinstance(key, str) and key in QUANTITIES:
+        return QUANTITIES[key]
+    near = difflib.get_close_matches(str(key)[:100], QUANTITIES, cutoff=0.8)
+    advice = (
+        f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(QUANTITIES)}"
+    )
+    raise InvalidInput(f"no quantity {quoted(key)}; {advice}")
+
+
+def compute(
+    mdp: MDP, key: str, *, budget: Budget | float | None = DEFAULT_SECONDS, **inputs: Any
+) -> Any:
+    """The exact value of one of QUANTITIES: Fractions and math.inf, in tuples; None if undefined.
+
+    A search has a `budget`: seconds, a Budget, or None for no limit. If that ends first, it
+    raises BudgetExceeded, which carries an enclosure.
+
+    >>> compute(load("riverswim"), "diameter")
+    Fraction(106045, 7203)
+    >>> compute(load("fork"), "policy_gain", policy=[0, 0, 0])
+    (Fraction(1, 2), Fraction(0, 1), Fraction(1, 1))
+    """
+    quantity, bench = find_quantity(key), Workbench(mdp, read_budget(budget))
+    given = read_inputs(mdp, inputs)
+    refuse_unused(given, [quantity])
+    value = value_on(bench, quantity, given)
+    if isinstance(value, Enclosure):
+        raise BudgetExceeded(
+            f"the budget ended with {quantity.symbol or key} between {brief(value.lower)} and "
+            f"{brief(value.upper)}; give a larger budget, or None for no limit",
+            value,
+        )
+    return value
+
+
+def value_on(bench: Workbench, quantity: Quantity, inputs: Mapping[str, Any]) -> Any:
+    """The value at exact inputs, of which there may be more than it takes."""
+    found = quantity.solve(bench, **inputs_for(quantity, bench.mdp, inputs))
+    return found.value if isinstance(found, Outcome) else found
