@@ -9,7 +9,7 @@ import satmdp
 
 pytest.importorskip("stormpy")
 pytest.importorskip("mdptoolbox")
-PEERS = runpy.run_path(str(Path(__file__).parent.parent / "benchmarks" / "peers.py"))
+PEERS = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "peers.py"))
 
 
 @pytest.mark.parametrize(

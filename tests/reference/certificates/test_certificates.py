@@ -248,6 +248,6 @@ def test_numbers_past_the_interpreters_digit_limit():
 
 @pytest.mark.parametrize(("name", "diameter"), [("trap", 1000), ("fork", math.inf)])
 def test_files_of_format_1_stay_valid(name, diameter):
-    text = (Path(__file__).parent / "released" / f"{name}.certificate-1.json").read_text()
+    text = (Path(__file__).parents[1] / "released" / f"{name}.certificate-1.json").read_text()
     claims = satmdp.verify(load(name), json.loads(text))
     assert [claim.value for claim in claims if claim.quantity == "diameter"] == [diameter]
