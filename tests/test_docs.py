@@ -1,34 +1,69 @@
-"""The examples in the README and in docs/ are run, each page in an empty folder."""
+"""The README and docs/, followed as a new user would, each page in a new folder.
+
+A `python` block that starts with `# name.py` is a file in that folder, whichever page shows it.
+`pycon` blocks are doctests. In a `console` block each command must print what is shown, and exit
+with status 0 unless `$ echo $?` follows and shows another. `sh` blocks are not run.
+"""
 
 import doctest
+import json
 import re
+import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from satmdp.audit import cases
+from satmdp.audit.running.programs import request
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+GENERATED = runpy.run_path(str(DOCS / "generate.py"))["pages"]()
+# test_interface.py runs the examples that the generated pages take from docstrings.
+WRITTEN = [page for page in PAGES if page.name not in GENERATED]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.M)
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name
-    )
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
+def links(page):
+    """The file and the anchor of each local link."""
+    found = re.findall(r"\]\((?!http)([\w./-]*)(?:#([^)]*))?\)", prose(page))
+    return [((page.parent / path if path else page).resolve(), anchor) for path, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    for source in (source for page in WRITTEN for source in blocks(page, "python")):
+        if name := re.match(r"# (\w+\.py)\n", source):
+            with open(name[1], "x", encoding="utf-8") as file:  # no two blocks share a name
+                file.write(source)
 
 
-@pages_with("pycon")
+@each([page for page in WRITTEN if blocks(page, "pycon")])
+@pytest.mark.usefixtures("new_folder")
 def test_python_examples(page):
     examples = doctest.DocTestParser().get_doctest(
         "\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0
@@ -38,30 +73,48 @@ def test_python_examples(page):
     assert not result.failed
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        "docs/bounds.md",
-        "docs/checking.md",
-        "docs/certificates.md",
-        "docs/learners.md",
-        "docs/traces.md",
-        "docs/vectors.md",
-        "docs/other-formats.md",
-    ],
-)
-def test_command_examples(name, satmdp_cli):
-    sessions = "".join(blocks(ROOT / name, "console"))
-    examples = re.findall(r"^\$ satmdp (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.M)
+@each([page for page in WRITTEN if blocks(page, "console")])
+@pytest.mark.usefixtures("new_folder")
+def test_command_examples(page, satmdp_cli):
+    examples = COMMAND.findall("".join(blocks(page, "console")))
     assert examples
-    for command, shown in examples:
-        run = satmdp_cli(*shlex.split(command))
-        assert run.status in (0, 1), run.err
-        assert doctest.OutputChecker().check_output(shown, run.out, FLAGS), run.out
+    for command, shown, shown_status in examples:
+        program, *arguments = shlex.split(command)
+        if program == "satmdp":
+            status, out, err = satmdp_cli(*arguments)
+        else:
+            assert program == "pytest", f"cannot run {command}"
+            words = [sys.executable, "-m", "pytest", *arguments]
+            run = subprocess.run(words, capture_output=True, text=True)
+            status, out, err = run.returncode, run.stdout, run.stderr
+        assert status == int(shown_status or 0), f"{command}\n{out}{err}"
+        assert doctest.OutputChecker().check_output(shown, out, FLAGS), f"{command}\n{out}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_request_shown_is_the_first_one_sent():
+    first = cases("policy_gain", examples=0)[0]
+    assert json.loads(blocks(DOCS / "vectors.md", "json")[0]) == {"id": 1, **request(first, "sas")}
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_generated_pages_are_fresh(name):
+    assert (DOCS / name).read_text("utf-8") == GENERATED[name], "run python docs/generate.py"
+
+
+@each(PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([\w./-]+\.\w+)(?:#[^)]*)?\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@each(PAGES)
+def test_named_source_paths_exist(page):
+    tops = "audit|benchmarks|bounds|cli|docs|examples|proofs_checks|reference|tests"
+    paths = re.findall(rf"(?<![\w/.-])(?:{tops})/[\w./-]*[\w/]", page.read_text("utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *others = PAGES
+    assert {page.resolve() for page in others} <= {target for target, _ in links(readme)}
