@@ -72,12 +72,23 @@ def random_policy(mdp, rng):
     return tuple(rng.randrange(len(rows)) for rows in mdp.transitions)
 
 
+def random_shares(mdp, rng):
+    """A randomised policy, with some probabilities of 0."""
+    weights = [rng.sample([1, 2, 0, 0, 3], len(rows)) for rows in mdp.transitions]
+    weights = [row if any(row) else [1] * len(row) for row in weights]
+    return tuple(tuple(Fraction(weight, sum(row)) for weight in row) for row in weights)
+
+
 def relabelled(mdp, rng):
-    """The same model with states and actions shuffled, and the old index of each new state."""
+    """The same model with states and actions shuffled, the old state of each new one, and for each
+    old state the old action of each new one.
+    """
     states = rng.sample(range(mdp.num_states), mdp.num_states)
     orders = {s: rng.sample(range(len(mdp.rewards[s])), len(mdp.rewards[s])) for s in states}
     transitions = [
         [{states.index(j): p for j, p in mdp.transitions[s][a].items()} for a in orders[s]]
         for s in states
     ]
-    return MDP(transitions, [[mdp.rewards[s][a] for a in orders[s]] for s in states]), states
+    rewards = [[mdp.rewards[s][a] for a in orders[s]] for s in states]
+    initial = {states.index(s): p for s, p in mdp.initial.items()}
+    return MDP(transitions, rewards, initial=initial), states, orders

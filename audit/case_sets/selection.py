@@ -1,15 +1,16 @@
 """The versioned case sets: the curated cases, and then seeded random ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
-from satmdp.reference import InvalidInput
+from satmdp.reference import InvalidInput, solve
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.rationals import whole_number
+from satmdp.reference.quantities.quantity import Shape
 from satmdp.reference.quantities.table import QUANTITIES
+from ..questions.case import Case
 from ..questions.question import Question
 from ..questions.scope import (
     DEFAULT_MAX_DIAMETER,
@@ -23,6 +24,12 @@ from .curated import curated_cases
 from .random_models import random_case
 
 NEWEST_CASE_SET = 1
+FIRST_QUANTITIES = (
+    *("optimal_gain", "optimal_gains", "optimal_policy", "optimal_bias", "diameter"),
+    *("worst_case_diameter", "gap", "start_state_gap", "sigma_margin", "min_sigma_gap"),
+    *("max_sigma_gap", "policy_gain", "policy_bias", "policy_diameter", "optimistic_gain"),
+    *("optimistic_policy", "communicating", "states", "actions"),
+)
 DEFAULT_EXAMPLES = 200
 MAX_EXAMPLES = 100_000
 # A narrow scope holds few distinct cases, so the search for new ones has to end.
@@ -62,19 +69,33 @@ def select(
         raise InvalidInput(
             f"this release has case sets up to {NEWEST_CASE_SET}; upgrade satmdp for a newer one"
         )
-    draw: Callable[[int], Question]
     if isinstance(quantity, str) and quantity in QUANTITIES:
-        curated = list(filter(scope.admits, curated_cases(quantity, scope)))
-        draw = partial(random_case, quantity, scope, seed)
+        curated = list(filter(scope.admits, map(_as_released, curated_cases(quantity, scope))))
+
+        def draw(index: int) -> Question:
+            return _as_released(random_case(quantity, scope, seed, index))
+
     else:
         from .random_formulas import random_formula_case
 
-        curated, draw = [], partial(random_formula_case, _bound_id(quantity), seed)
+        curated, bound = [], _bound_id(quantity)
+
+        def draw(index: int) -> Question:
+            return random_formula_case(bound, seed, index)
+
     drawn = _distinct(map(draw, range(examples * _DRAWS_FOR_EACH_EXAMPLE)))
     chosen = (*curated, *islice((case for case in drawn if case.is_fair(scope)), examples))
     if not chosen:
         raise InvalidInput(f"no case for {quantity} fits these options; loosen one")
     return chosen
+
+
+def _as_released(case: Case) -> Case:
+    """Set 1 shows the optimal bias of `solve`, and only where ρ* is the same from every state."""
+    if case.row.shape is Shape.BIAS and not case.inputs:
+        solution = solve(case.model)
+        vars(case)["expected"] = solution.bias if len(set(solution.gain)) == 1 else None
+    return case
 
 
 def _bound_id(quantity: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from satmdp.reference import MDP, solve
 from satmdp.reference.display.digits import to_decimal
-from satmdp.reference.model.mdp import chain_of
+from satmdp.reference.model.policies import chain_of
 from satmdp.reference.quantities.quantity import Quantity, Shape
 from satmdp.reference.results import Extended
 from satmdp.reference.solvers.chains import expectation
@@ -68,24 +68,31 @@ def _bias(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
         return Fault("value", "infinite", math.inf)
     policy = solved.inputs.get("policy")
     mdp = solved.model if policy is None else chain_of(solved.model, policy)
-    solution = solve(mdp)
+    bench, sign = Workbench(mdp), -1 if solved.inputs.get("minimize") else 1
+    solution, bias = (bench if sign > 0 else bench.negated).solution, [sign * h for h in bias]
+    gain = solution.gain
     residual = max(
         abs(
-            max(r + expectation(row, bias) for row, r in zip(rows, mdp.rewards[s], strict=True))
-            - solution.gain[s]
+            max(
+                sign * r + expectation(row, bias)
+                for row, r in zip(rows, mdp.rewards[s], strict=True)
+                if expectation(row, gain) == gain[s]
+            )
+            - gain[s]
             - bias[s]
         )
         for s, rows in enumerate(mdp.transitions)
     )
     # Two solutions of a policy's equations differ by a d with d = P* d, and P* d is the gain
-    # of the rewards d. Of the optimality equation's solutions, only ours and its shifts are known.
-    offset = [h - exact for h, exact in zip(bias, solution.bias, strict=True)]
-    free = [offset[0]] * len(offset)
-    if policy is not None:
-        free = list(solve(MDP(mdp.transitions, [[d] for d in offset])).gain)
-    distance = max(abs(d - part) for d, part in zip(offset, free, strict=True))
-    if distance <= tolerance * max(Fraction(1), max(solution.bias) - min(solution.bias)):
-        return None
+    # of the rewards d. Of the optimality equation's solutions, we know two and their shifts.
+    for known in {solution.bias, tuple(sign * h for h in solved.expected)}:
+        offset = [h - exact for h, exact in zip(bias, known, strict=True)]
+        free = [offset[0]] * len(offset)
+        if policy is not None:
+            free = list(solve(MDP(mdp.transitions, [[d] for d in offset])).gain)
+        distance = max(abs(d - part) for d, part in zip(offset, free, strict=True))
+        if distance <= tolerance * max(Fraction(1), max(known) - min(known)):
+            return None
     scale = max(Fraction(1), *(abs(r) for rewards in mdp.rewards for r in rewards))
     return _beyond(residual, tolerance * scale, " is left over in the equations")
 

@@ -32,6 +32,10 @@ class Problem(Judged, Result):
     sigma: Fraction | None
     policy: Policy | None
     radius: tuple[tuple[Fraction, ...], ...] | None
+    discount: Fraction | None
+    horizon: int | None
+    target: tuple[int, ...] | None
+    minimize: bool | None
     warm_start: tuple[Fraction, ...] | None
     id: str
     catches: str | None
@@ -66,7 +70,8 @@ class Problem(Judged, Result):
     @property
     def inputs(self) -> dict[str, Any]:
         """The quantity's exact inputs, in the order of the call."""
-        return {name: getattr(self, name) for name in self.row.inputs}
+        given = {name: getattr(self, name) for name in (*self.row.inputs, *self.row.options)}
+        return {name: value for name, value in given.items() if value is not None}
 
     @property
     def hints(self) -> dict[str, Any]:

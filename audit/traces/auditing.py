@@ -17,7 +17,7 @@ from satmdp.reference.learners.protocol import PHASES, Episode, Phase
 from satmdp.reference.learners.simulation.regret import Tariff, check_learnable
 from satmdp.reference.learners.traces.reader import Step, read_trace
 from satmdp.reference.learners.traces.writer import Header
-from satmdp.reference.model.mdp import read_policy
+from satmdp.reference.model.policies import read_policy
 from satmdp.reference.results import Policy
 from .rules import Broken, Referee, Rule
 

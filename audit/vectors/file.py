@@ -13,7 +13,7 @@ from satmdp.reference.formats.files import FilePath, read_bytes
 from satmdp.reference.formats.json_model import from_document
 from satmdp.reference.formats.json_text import check_format, parse_json
 from satmdp.reference.model.float_intake import Numeral
-from satmdp.reference.model.mdp import chain_of
+from satmdp.reference.model.policies import chain_of
 from satmdp.reference.model.rationals import exact
 from satmdp.reference.quantities.inputs import INPUTS
 from satmdp.reference.quantities.optimistic_gain import extended_model

@@ -1,12 +1,14 @@
 """`satmdp analyze`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from satmdp.reference import analyze, certify
+from satmdp.reference import MDP, analyze, certify
 from satmdp.reference.formats.files import write_text
+from satmdp.reference.quantities.table import find_quantity
 from .. import options, output
 
 if TYPE_CHECKING:
@@ -17,6 +19,19 @@ def command(
     model: options.Model,
     sigma: options.Sigma = None,
     horizon: options.Horizon = None,
+    discount: Annotated[
+        str | None, typer.Option(metavar="X", help="The discount, in [0, 1): 0.99 or 99/100.")
+    ] = None,
+    policy: Annotated[
+        str | None,
+        typer.Option(metavar="A,A,...", help="Each state's action, or shares such as 1/4:3/4."),
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="NAME,NAME", help="States or labels to reach.")
+    ] = None,
+    minimize: Annotated[
+        bool, typer.Option("--minimize", help="Give the least gain, value or probability.")
+    ] = False,
     only: Annotated[
         str | None, typer.Option(metavar="KEY,KEY", help="Compute only these JSON keys.")
     ] = None,
@@ -33,7 +48,8 @@ def command(
 ) -> None:
     """Exact quantities of a model, their witnesses, and the paper's bounds on it."""
     keys = None if only is None else [key.strip() for key in only.split(",")]
-    with_bounds = keys is None or "bounds" in keys
+    further = minimize or any(given is not None for given in (discount, policy, target))
+    with_bounds = "bounds" in keys if keys else sigma is not None or not further
     if keys and with_bounds:
         keys = [key for key in keys if key != "bounds"] + _keys_of_bounds(sigma)
     steps = None if horizon is None else options.read_horizon(horizon)
@@ -41,8 +57,19 @@ def command(
     mdp = options.load_model(
         model, termination, rewards, rescale, binary_floats, outputs=[certificate]
     )
+    # The bounds take a horizon too, so it goes to the quantities only where one asks for it.
+    over_steps = (
+        any("horizon" in find_quantity(key).inputs for key in keys) if keys else not with_bounds
+    )
+    inputs: dict[str, Any] = {
+        "discount": discount,
+        "horizon": steps if over_steps else None,
+        "policy": None if policy is None else _read_policy(mdp, policy),
+        "target": None if target is None else _read_target(mdp, target),
+        "minimize": minimize,
+    }
     with output.progress() as show:
-        analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show)
+        analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show, **inputs)
         if certificate is not None:
             show("certificate")
             write_text(certificate, json.dumps(certify(analysis)) + "\n")
@@ -63,6 +90,29 @@ def command(
             output.show(["", *lines._blocks()])
     if not analysis.conclusive:
         output.stop_inconclusive()
+
+
+def _read_policy(mdp: MDP, text: str) -> list[object]:
+    entries: list[object] = []
+    for state, word in enumerate(map(str.strip, text.split(","))):
+        names = mdp.action_names[state] if mdp.action_names and state < mdp.num_states else ()
+        entries.append(
+            word.split(":") if ":" in word and word not in names else _named(word, names)
+        )
+    return entries
+
+
+def _read_target(mdp: MDP, text: str) -> list[int | str]:
+    names = [*(mdp.state_names or ())]
+    words = [text] if text in names or text in mdp.labels else map(str.strip, text.split(","))
+    return [word if word in mdp.labels else _named(word, names) for word in words]
+
+
+def _named(word: str, names: Sequence[str]) -> int | str:
+    """Digits are an index, unless some name is digits too: then a slip would pass unseen."""
+    if word.isdecimal() and len(word) < 19 and not any(name.isdecimal() for name in names):
+        return int(word)
+    return word
 
 
 def _keys_of_bounds(sigma: str | None) -> list[str]:

@@ -36,17 +36,17 @@ def command(
     _: options.Json = False,
 ) -> None:
     """Export the auditor's cases as JSON, with exact answers and certificates."""
-    from satmdp.audit.case_sets.selection import NEWEST_CASE_SET, select
+    from satmdp.audit.case_sets.selection import FIRST_QUANTITIES, NEWEST_CASE_SET, select
     from satmdp.audit.questions.case import Case
     from satmdp.audit.questions.scope import read_scope
     from satmdp.audit.vectors.file import vectors_text
     from satmdp.audit.vectors.schema import SCHEMA
     from satmdp.reference.formats.arrays import check_layout
-    from satmdp.reference.quantities.table import QUANTITIES, find_quantity
+    from satmdp.reference.quantities.table import find_quantity
 
     check_layout(layout)
     scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)
-    keys = dict.fromkeys(map(str.strip, ",".join(quantity or QUANTITIES).split(",")))
+    keys = dict.fromkeys(map(str.strip, ",".join(quantity or FIRST_QUANTITIES).split(",")))
     for key in keys:
         find_quantity(key)  # a bound has no exact answer to export
     version = NEWEST_CASE_SET if case_set is None else case_set

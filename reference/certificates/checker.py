@@ -4,15 +4,15 @@ docs/certificates.md gives the format, and why each check proves its claim.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import Any, Literal
 
 from ..display.blocks import Block
 from ..display.digits import brief
-from ..display.result import Result
+from ..display.result import Result, summary
 from ..errors import InvalidCertificate, InvalidInput, located, quoted
 from ..formats.json_text import check_format
 from ..limits import MAX_RESULT_DIGITS
@@ -20,17 +20,25 @@ from ..model.mdp import MDP, check_model
 from ..model.rationals import exact, parse
 from ..results import Extended
 
-FORMAT = "satmdp-certificate/1"
+# A certificate is written in the first unless it needs more, so that every release reads it.
+FORMATS = ("satmdp-certificate/1", "satmdp-certificate/2")
 
 
 @dataclass(frozen=True)
 class ProvedClaim(Result):
-    """`quantity relation value`. For `optimal_gains` the value has an entry for each state."""
+    """`quantity relation value`. A value may have an entry for each state.
+
+    `inputs` holds the discount, the target and `minimize`, where the claim has them.
+    """
 
     quantity: str
     relation: Literal["=", "<=", ">="]
-    value: Extended | tuple[Fraction, ...]
+    value: Extended | tuple[Extended, ...]
     sigma: Fraction | None = None
+    inputs: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+
+    def _fields(self) -> dict[str, Any]:
+        return super()._fields() | dict(self.inputs)
 
     def _blocks(self) -> Iterator[Block]:
         value = self.value
@@ -40,8 +48,9 @@ class ProvedClaim(Result):
             text = f"{brief(value[0])} in every state"
         else:
             text = f"from {brief(min(value))} to {brief(max(value))}, by state"
-        level = "" if self.sigma is None else f" at sigma = {brief(self.sigma)}"
-        yield f"{self.quantity} {self.relation} {text}{level}"
+        given = {"sigma": self.sigma, **self.inputs}
+        where = ", ".join(f"{name} = {summary(x)}" for name, x in given.items() if x is not None)
+        yield f"{self.quantity} {self.relation} {text}" + (where and f" at {where}")
 
 
 def verify(mdp: MDP, certificate: object) -> tuple[ProvedClaim, ...]:
@@ -55,7 +64,7 @@ def verify(mdp: MDP, certificate: object) -> tuple[ProvedClaim, ...]:
     check_model(mdp)
     if not isinstance(certificate, dict):
         raise InvalidInput("a certificate is a JSON object")
-    check_format(certificate.get("format"), FORMAT)
+    check_format(certificate.get("format"), *FORMATS)
     claims = {key: claim for key, claim in certificate.items() if key != "format"}
     if not claims:
         raise InvalidInput("the certificate makes no claim")
@@ -72,14 +81,69 @@ def verify(mdp: MDP, certificate: object) -> tuple[ProvedClaim, ...]:
 
 
 def _optimal_gains(claim: "_Claim") -> ProvedClaim:
+    sign = claim.sign()
     gain, bias = claim.gain_of_policy("value", {"value", "bias", "policy"})
     for s, a in claim.pairs():
         later_gain = claim.mean(s, a, gain)
-        claim.require(later_gain <= gain[s], f"action {a} of state {s} leads to a higher gain")
+        claim.require(
+            sign * (later_gain - gain[s]) <= 0, f"action {a} of state {s} leads to a better gain"
+        )
         if later_gain == gain[s]:
             worth = claim.mdp.rewards[s][a] + claim.mean(s, a, bias)
-            claim.require(worth <= gain[s] + bias[s], f"action {a} of state {s} is better")
-    return ProvedClaim(claim.key, "=", tuple(gain))
+            excess = worth - gain[s] - bias[s]
+            claim.require(sign * excess <= 0, f"action {a} of state {s} is better")
+    return claim.equality(gain)
+
+
+def _discounted_values(claim: "_Claim") -> ProvedClaim:
+    best = max if claim.sign() > 0 else min
+    claim.has({"value", "discount"})
+    values = claim.vector(claim.fields["value"])
+    discount = claim.inputs["discount"] = _number(claim.fields["discount"])
+    claim.require(0 <= discount < 1, "the discount is not in [0, 1)")
+    for s, rewards in enumerate(claim.mdp.rewards):
+        worth = best(r + discount * claim.mean(s, a, values) for a, r in enumerate(rewards))
+        claim.require(values[s] == worth, f"the Bellman equation fails in state {s}")
+    return claim.equality(values)
+
+
+def _reach_probabilities(claim: "_Claim") -> ProvedClaim:
+    greatest = claim.sign() > 0
+    claim.has({"value", "target", "ranks"})
+    chances, ranks = claim.vector(claim.fields["value"]), claim.vector(claim.fields["ranks"])
+    claim.require(min(chances) >= 0, "a probability is negative")
+    claim.require(all(chances[s] == 1 for s in claim.target()), "a target's chance is not 1")
+    for s, rows in claim.outside_target():
+        later = [claim.mean(s, a, chances) for a in range(len(rows))]
+        best = max(later) if greatest else min(later)
+        claim.require(chances[s] == best, f"the Bellman equation fails in state {s}")
+        descends = [any(ranks[j] < ranks[s] for j in row) for row in rows]
+        attaining = [falls for falls, chance in zip(descends, later, strict=True) if chance == best]
+        leaves = any(attaining) if greatest else all(descends)
+        claim.require(leaves or not best, f"state {s} may keep its chance and never arrive")
+    return claim.equality(chances)
+
+
+def _hitting_times(claim: "_Claim") -> ProvedClaim:
+    claim.has({"value", "target", "ranks"})
+    entries, ranks = (
+        claim.for_each_state(claim.fields["value"]),
+        claim.vector(claim.fields["ranks"]),
+    )
+    times = {s: _number(entry) for s, entry in enumerate(entries) if entry != "inf"}
+    claim.require(all(time >= 0 for time in times.values()), "a time is negative")
+    claim.require(all(times.get(s) == 0 for s in claim.target()), "a target's time is not 0")
+    for s, rows in claim.outside_target():
+        if s in times:
+            safe = [row for row in rows if all(j in times for j in row)]
+            least = min((sum(p * times[j] for j, p in row.items()) for row in safe), default=None)
+            claim.require(least == times[s] - 1, f"the Bellman equation fails in state {s}")
+            continue
+        for row in rows:
+            lost = [ranks[j] for j in row if j not in times]
+            trapped = lost == [ranks[s]] * len(row) or min(lost, default=ranks[s]) < ranks[s]
+            claim.require(trapped, f"state {s} is not shown to risk missing the target")
+    return claim.equality([times.get(s, math.inf) for s in range(len(entries))])
 
 
 def _diameter(claim: "_Claim") -> ProvedClaim:
@@ -142,9 +206,10 @@ def _gap(
     else:
         gain, _ = claim.gain_of_policy("gain", fields)
         claim.require("optimal_gains" in claim.proved, "it needs a proof of optimal_gains")
+        claim.require(not claim.proved["optimal_gains"].inputs, "it needs the greatest gains")
         optimal = claim.proved["optimal_gains"].value
         assert isinstance(optimal, tuple)
-        level = optimal[0]
+        level = Fraction(optimal[0])
     claim.require(_communicates(claim.mdp), "the model does not communicate, so it has no gaps")
     if not any_start:
         claim.require(len(set(gain)) == 1, "the policy's gain depends on the start state")
@@ -161,6 +226,9 @@ _CHECKS: dict[str, Callable[["_Claim"], ProvedClaim]] = {
     "start_state_gap": partial(_gap, to_sigma=False, any_start=True),
     "min_sigma_gap": partial(_gap, to_sigma=True),
     "max_sigma_gap": partial(_gap, to_sigma=True, relation=">="),
+    "discounted_values": _discounted_values,
+    "reach_probabilities": _reach_probabilities,
+    "hitting_times": _hitting_times,
 }
 
 
@@ -170,7 +238,28 @@ class _Claim:
     def __init__(self, mdp: MDP, key: str, fields: object, proved: dict[str, ProvedClaim]) -> None:
         if not isinstance(fields, dict):
             raise InvalidInput("a claim is a JSON object")
-        self.mdp, self.key, self.fields, self.proved = mdp, key, fields, proved
+        self.mdp, self.key, self.fields, self.proved = mdp, key, dict(fields), proved
+        self.inputs: dict[str, Any] = {}
+
+    def equality(self, values: Sequence[Extended]) -> ProvedClaim:
+        return ProvedClaim(self.key, "=", tuple(values), inputs=self.inputs)
+
+    def sign(self) -> int:
+        """−1 for a claim about the least value. Only a check that asks this allows the field."""
+        if not isinstance(minimize := self.fields.pop("minimize", False), bool):
+            raise InvalidInput('"minimize" is true or false')
+        if minimize:
+            self.inputs["minimize"] = True
+        return -1 if minimize else 1
+
+    def target(self) -> tuple[int, ...]:
+        states = {self.index(s, self.mdp.num_states) for s in _list(self.fields["target"])}
+        self.inputs["target"] = target = tuple(sorted(states))
+        return target
+
+    def outside_target(self) -> Iterator[tuple[int, Sequence[Mapping[int, Fraction]]]]:
+        target = set(self.target())
+        return ((s, rows) for s, rows in enumerate(self.mdp.transitions) if s not in target)
 
     def require(self, holds: bool, failure: str) -> None:
         if not holds:

@@ -5,18 +5,22 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..display.digits import to_text
+from ..display.result import to_json
 from ..errors import InvalidInput, quoted
 from ..limits import MAX_RESULT_DIGITS
 from ..quantities.analysis import Analysis
-from ..quantities.of_a_model import solve
+from ..quantities.inputs import inputs_for
 from ..quantities.of_a_policy import evaluate, hitting_times
-from ..quantities.table import QUANTITIES
+from ..quantities.table import QUANTITIES, value_on
 from ..results import Extended
 from ..solvers import graph
+from ..solvers.chains import expectation
 from ..solvers.times import diameter
-from .checker import FORMAT
+from ..solvers.workbench import Workbench
+from .checker import FORMATS
 
 MAX_DIAMETER_STATES = 2000
+_GAINS = "optimal_gains"
 # The fields of a claim. There are none where the analysis has nothing to prove.
 _Claim = dict[str, Any]
 
@@ -24,7 +28,8 @@ _Claim = dict[str, Any]
 def certify(analysis: Analysis) -> dict[str, Any]:
     """A certificate, as JSON data, for what the analysis computed.
 
-    It proves ρ* and D, and for the other quantities the side that their witness attains.
+    It proves gains, D, discounted values, reach probabilities and hitting times. For D_W and the
+    gaps it proves the side that their witness attains.
 
     >>> certify(analyze(load("split"), only=["diameter"]))["diameter"]
     {'value': 'inf', 'closed_set': [0]}
@@ -38,13 +43,64 @@ def certify(analysis: Analysis) -> dict[str, Any]:
     }
     claims = {key: _WRITERS[key](analysis, key) for key in _WRITERS if key in wanted}
     if not any(claims.values()):
-        raise InvalidInput("nothing to certify: ask for a gain, a diameter or a gap that exists")
-    return {"format": FORMAT, **{key: claim for key, claim in claims.items() if claim}}
+        raise InvalidInput(f"nothing to certify: ask for one that exists of {', '.join(_WRITERS)}")
+    claims = {key: claim for key, claim in claims.items() if claim}
+    first = claims.keys() <= _FIRST_WRITERS.keys() and "minimize" not in claims.get(_GAINS, ())
+    return {"format": FORMATS[0] if first else FORMATS[1], **claims}
 
 
 def _optimal_gains(analysis: Analysis, key: str) -> _Claim:
-    found = solve(analysis.model)
-    return {"value": _texts(found.gain), "policy": list(found.policy), "bias": _texts(found.bias)}
+    bench, inputs = Workbench(analysis.model), _inputs(analysis, key)
+    found, sign = (bench.negated.solution, -1) if inputs else (bench.solution, 1)
+    gain, bias = (_texts(sign * x for x in vector) for vector in (found.gain, found.bias))
+    return {"value": gain, "policy": list(found.policy), "bias": bias, **inputs}
+
+
+def _values(analysis: Analysis, key: str) -> _Claim:
+    return {"value": _texts(_value(analysis, key)), **_inputs(analysis, key)}
+
+
+def _reach_probabilities(analysis: Analysis, key: str) -> _Claim:
+    """A state is ranked once an action that attains its chance, or every action, can descend."""
+    mdp, chances, least = analysis.model, _value(analysis, key), "minimize" in analysis.inputs
+    waiting = {
+        s: {a for a, row in enumerate(rows) if least or expectation(row, chances) == chances[s]}
+        for s, rows in enumerate(mdp.transitions)
+    }
+    before = graph.predecessors(mdp, graph.whole(mdp))
+    order = list(analysis.inputs["target"])
+    ranks = dict.fromkeys(order, 0)
+    for ranked in order:
+        for s in set(before[ranked]) - ranks.keys():
+            descending = {a for a in waiting[s] if ranked in mdp.transitions[s][a]}
+            waiting[s] -= descending
+            if descending and not (least and waiting[s]):
+                ranks[s] = len(order)
+                order.append(s)
+    return _values(analysis, key) | {"ranks": [ranks.get(s, 0) for s in waiting]}
+
+
+def _hitting_times(analysis: Analysis, key: str) -> _Claim:
+    """Rank k holds the states that cannot reach the target without risking a lower rank."""
+    mdp, target = analysis.model, set(analysis.inputs["target"])
+    box, ranks, rank = graph.whole(mdp), [0] * mdp.num_states, 0
+    while lost := box.keys() - graph.reaching(mdp, box, target):
+        rank += 1
+        for state in lost:
+            ranks[state] = rank
+        box = graph.staying(mdp, box, box.keys() - lost)
+    claim = _values(analysis, key) | {"ranks": ranks}
+    claim.pop("minimize", None)
+    return claim
+
+
+def _value(analysis: Analysis, key: str) -> Any:
+    known = getattr(analysis, key)
+    return known or value_on(Workbench(analysis.model), QUANTITIES[key], analysis.inputs)
+
+
+def _inputs(analysis: Analysis, key: str) -> _Claim:
+    return dict(to_json(inputs_for(QUANTITIES[key], analysis.model, analysis.inputs)))
 
 
 def _worst_case_diameter(analysis: Analysis, key: str) -> _Claim:
@@ -57,6 +113,8 @@ def _worst_case_diameter(analysis: Analysis, key: str) -> _Claim:
 def _gap(analysis: Analysis, key: str) -> _Claim:
     if (witness := analysis.witnesses.get(key)) is None:
         return {}
+    if "minimize" in analysis.inputs and _GAINS in QUANTITIES[key].claims:
+        raise InvalidInput(f"{key} rests on the greatest gain; certify it without minimize")
     evaluation = evaluate(analysis.model, witness.policy)
     return {
         "value": to_text(witness.value),
@@ -64,7 +122,7 @@ def _gap(analysis: Analysis, key: str) -> _Claim:
         "policy": list(witness.policy),
         "gain": _texts(evaluation.gain),
         "bias": _texts(evaluation.bias),
-        **{name: to_text(analysis.inputs[name]) for name in QUANTITIES[key].inputs},
+        **_inputs(analysis, key),
     }
 
 
@@ -95,9 +153,14 @@ def _texts(values: Iterable[Extended]) -> list[str]:
     return texts
 
 
-_WRITERS: dict[str, Callable[[Analysis, str], _Claim]] = {
-    "optimal_gains": _optimal_gains,
+_FIRST_WRITERS: dict[str, Callable[[Analysis, str], _Claim]] = {
+    _GAINS: _optimal_gains,
     "diameter": _diameter,
     "worst_case_diameter": _worst_case_diameter,
     **dict.fromkeys(("gap", "start_state_gap", "min_sigma_gap", "max_sigma_gap"), _gap),
+}
+_WRITERS = _FIRST_WRITERS | {
+    "discounted_values": _values,
+    "reach_probabilities": _reach_probabilities,
+    "hitting_times": _hitting_times,
 }

@@ -1,23 +1,61 @@
 """Linear algebra, at its plainest."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import Any, TypeVar
 
 from ..model.mdp import MDP
-from ..results import Policy
 
 Vector = list[Fraction]
 Matrix = list[Vector]
+# For each state an action, or the probability of each action.
+Stationary = Sequence[int | Sequence[Fraction]]
+Entry = TypeVar("Entry")
 
 
-def transition_matrix(mdp: MDP, policy: Policy) -> Matrix:
+def transition_matrix(mdp: MDP, policy: Stationary) -> Matrix:
     states = range(mdp.num_states)
-    return [[mdp.transitions[s][policy[s]].get(j, Fraction(0)) for j in states] for s in states]
+    return [
+        [_mean(policy[s], [row.get(j, Fraction(0)) for row in mdp.transitions[s]]) for j in states]
+        for s in states
+    ]
 
 
-def step_rewards(mdp: MDP, policy: Policy) -> Vector:
-    return [mdp.rewards[s][a] for s, a in enumerate(policy)]
+def step_rewards(mdp: MDP, policy: Stationary) -> Vector:
+    return [_mean(choice, mdp.rewards[s]) for s, choice in enumerate(policy)]
+
+
+def _mean(choice: int | Sequence[Fraction], by_action: Sequence[Fraction]) -> Fraction:
+    return by_action[choice] if isinstance(choice, int) else apply([[*choice]], [*by_action])[0]
+
+
+def backed_up(mdp: MDP, later: Vector, discount: Fraction = Fraction(1)) -> Matrix:
+    """r(s, a) + discount · Σ p(j | s, a) later(j)."""
+    return [
+        [
+            r + discount * sum(p * later[j] for j, p in row.items())
+            for row, r in zip(*pair, strict=True)
+        ]
+        for pair in zip(mdp.transitions, mdp.rewards, strict=True)
+    ]
+
+
+def identity_minus(matrix: Matrix, factor: Fraction = Fraction(1)) -> Matrix:
+    """I − factor · matrix."""
+    return [
+        [Fraction(i == j) - factor * p for j, p in enumerate(row)] for i, row in enumerate(matrix)
+    ]
+
+
+def transposed(matrix: Iterable[Sequence[Entry]]) -> list[list[Entry]]:
+    return [list(column) for column in zip(*matrix, strict=True)]
+
+
+def best_of(vectors: Iterable[Sequence[Entry]], minimize: bool) -> list[Entry]:
+    """In each state the greatest entry, or the least."""
+    columns: list[Any] = transposed(vectors)
+    return [min(column) if minimize else max(column) for column in columns]
 
 
 def apply(matrix: Matrix, vector: Vector) -> Vector:

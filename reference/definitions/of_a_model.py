@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from ..model.mdp import MDP
 from ..results import Extended, Policy
-from .matrices import Matrix, Vector, step_rewards
-from .of_a_policy import gain, hitting_times, policies, policy_diameter
+from .matrices import Matrix, Vector, backed_up, best_of, step_rewards
+from .of_a_policy import bias, gain, hitting_times, policies, policy_diameter
 
 
 def diameter(mdp: MDP) -> Extended:
@@ -26,9 +26,9 @@ def worst_case_diameter(mdp: MDP) -> Fraction:
     return max(policy_diameter(mdp, pi) for pi in policies(mdp))
 
 
-def optimal_gains(mdp: MDP) -> Vector:
+def optimal_gains(mdp: MDP, minimize: bool = False) -> Vector:
     """ρ*(s) = max over π of ρ_π(M, s), for each s."""
-    return [max(gains) for gains in zip(*(gain(mdp, pi) for pi in policies(mdp)), strict=True)]
+    return best_of((gain(mdp, pi) for pi in policies(mdp)), minimize)
 
 
 def gap(mdp: MDP) -> Fraction | None:
@@ -66,15 +66,34 @@ def _shortfalls(level: Fraction, gains: Iterable[Fraction]) -> list[Fraction]:
     return [level - rho for rho in gains if rho < level]
 
 
-def optimal_gain(mdp: MDP) -> Fraction | None:
+def optimal_gain(mdp: MDP, minimize: bool = False) -> Fraction | None:
     """ρ*, if it is the same from every state."""
-    return _common(optimal_gains(mdp))
+    return _common(optimal_gains(mdp, minimize))
 
 
-def optimal_policies(mdp: MDP) -> list[Policy]:
+def optimal_policies(mdp: MDP, minimize: bool = False) -> list[Policy]:
     """Every policy whose gain is the best from every state."""
-    best = optimal_gains(mdp)
+    best = optimal_gains(mdp, minimize)
     return [pi for pi in policies(mdp) if gain(mdp, pi) == best]
+
+
+def optimal_bias(mdp: MDP, minimize: bool = False) -> Vector:
+    """h*: in each state, the best bias among the policies with the best gains."""
+    return best_of((bias(mdp, pi) for pi in optimal_policies(mdp, minimize)), minimize)
+
+
+def bias_span(mdp: MDP, minimize: bool = False) -> Fraction:
+    """H."""
+    return max(best := optimal_bias(mdp, minimize)) - min(best)
+
+
+def bellman_gaps(mdp: MDP, minimize: bool = False) -> Matrix:
+    """ρ*(s) + h*(s) − r(s, a) − p(s, a)·h*, with the sign turned where less is better."""
+    gains, best = optimal_gains(mdp, minimize), optimal_bias(mdp, minimize)
+    sign = -1 if minimize else 1
+    return [
+        [sign * (gains[s] + best[s] - q) for q in row] for s, row in enumerate(backed_up(mdp, best))
+    ]
 
 
 def sigma_margin(mdp: MDP, sigma: Fraction) -> Fraction | None:

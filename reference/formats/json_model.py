@@ -4,18 +4,19 @@ import json
 from typing import Any
 
 from ..errors import InvalidInput, located, quoted
-from ..model.float_intake import Intake
-from ..model.mdp import FORMAT, MDP, check_size
+from ..model.float_intake import Intake, Numeral
+from ..model.mdp import FORMATS, MDP, check_size
+from ..model.rationals import exact
 from .json_text import check_format
 
-_KEYS = ("format", "states", "actions", "initial", "transitions", "rewards")
+_KEYS = ("format", "states", "actions", "initial", "labels", "transitions", "rewards")
 
 
 def from_document(document: object, *, binary_floats: bool = False) -> MDP:
     """The model in a parsed JSON document."""
     if not isinstance(document, dict):
         raise InvalidInput('a model is a JSON object with "transitions" and "rewards"')
-    check_format(document.get("format", FORMAT), FORMAT)
+    check_format(document.get("format", FORMATS[0]), *FORMATS)
     for key in document:
         if key not in _KEYS:
             raise InvalidInput(f"unknown key {quoted(key)}; a model has {', '.join(_KEYS)}")
@@ -51,8 +52,21 @@ def from_document(document: object, *, binary_floats: bool = False) -> MDP:
         state_names=document.get("states"),
         action_names=document.get("actions"),
         initial=initial,
+        labels=_with_indices(document.get("labels")),
         notes=intake.notes(),
     )
+
+
+def _with_indices(labels: Any) -> Any:
+    """In a label's list, a bare number is an index and quoted text a name."""
+
+    def state(entry: object) -> object:
+        bare = isinstance(entry, Numeral) and entry.isdecimal()
+        return int(exact(entry)) if bare else entry
+
+    if not isinstance(labels, dict):
+        return labels
+    return {key: list(map(state, of)) if isinstance(of, list) else of for key, of in labels.items()}
 
 
 def to_file_text(mdp: MDP) -> str:

@@ -31,10 +31,11 @@ def parse_json(content: bytes | str) -> Any:
         raise InvalidInput("the JSON is nested past the limit of several hundred levels") from None
 
 
-def check_format(found: object, expected: str) -> None:
-    """Refuse a `format` other than `expected` ("name/version"), telling newer from foreign."""
-    if found == expected:
+def check_format(found: object, *known: str) -> None:
+    """Refuse a `format` ("name/version") that is not known, telling newer from foreign."""
+    if found in known:
         return
+    expected = known[-1]
     family, _, version = str(found).partition("/")
     if family == expected.partition("/")[0] and version.isdecimal() and version.strip("0"):
         raise InvalidInput(

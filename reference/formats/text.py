@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from ..errors import InvalidInput, quoted
@@ -78,6 +78,11 @@ def note_rounding(numbers: Iterable[str], tool: str, command: str, intake: Intak
             f"{tool} rounds the doubles that it exports, so numbers such as {example} may be "
             f"rounded; `{command}` exports exact ones"
         )
+
+
+def state_labels(labels: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]]:
+    """A model checker's labels but for `init`, which the initial distribution holds."""
+    return {label: states for label, states in labels.items() if label != "init"}
 
 
 def uniform_start(states: Sequence[int], intake: Intake) -> dict[int, Fraction] | None:

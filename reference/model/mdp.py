@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
-from operator import mul
 from typing import Any
 from unicodedata import normalize
 
@@ -12,15 +11,13 @@ from ..display.digits import brief, to_text
 from ..display.result import Result, summary
 from ..errors import AssumptionError, InvalidInput, located, quoted
 from ..limits import MAX_ACTIONS, MAX_STATES, MAX_TRANSITIONS
-from ..results import Policy
-from .distribution import Distribution, distribution, exact_sum, mixture
+from .distribution import Distribution, distribution
 from .rationals import Exact, exact, is_integer, readable
 
 Row = Sequence[Exact] | Mapping[int, Exact] | Mapping[str, Exact]
 Names = tuple[str, ...]
-# For each state, an action or the probability of each action.
-AnyPolicy = Sequence[int | Sequence[Fraction]]
-FORMAT = "satmdp/1"
+# A model without labels is written in the first, which every release reads.
+FORMATS = ("satmdp/1", "satmdp/2")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -30,8 +27,9 @@ class MDP(Result):
     `transitions[s][a]` is a dense row or a map from successors (indices or names) to
     probabilities, and `rewards[s][a]` the mean reward. Numbers are integers, Fractions, Decimals
     or strings such as "1/3". States may differ in their number of actions. `action_names` is one
-    list, or one for each state. `initial` is a row, by default state 0. `notes` say what a reader
-    changed to make the numbers exact; they take no part in comparisons.
+    list, or one for each state. `initial` is a row, by default state 0. `labels` name sets of
+    states, for use as targets. `notes` say what a reader changed to make the numbers exact. Labels
+    and notes take no part in comparisons.
 
     >>> optimal_gain(MDP([[["1/2", "1/2"]], [{0: 1}, {1: 1}]], [[0], [1, "1/4"]]))
     Fraction(1, 3)
@@ -43,6 +41,7 @@ class MDP(Result):
     action_names: tuple[Names, ...] | None
     initial: Distribution
     notes: tuple[str, ...] = field(compare=False)
+    labels: Mapping[str, tuple[int, ...]] = field(compare=False)
 
     def __init__(
         self,
@@ -53,8 +52,9 @@ class MDP(Result):
         action_names: Sequence[str] | Sequence[Sequence[str]] | None = None,
         initial: Row | None = None,
         notes: Iterable[str] = (),
+        labels: Mapping[str, Iterable[int | str]] | None = None,
     ) -> None:
-        table = _listed(transitions, "transitions", "one entry for each state")
+        table = as_list(transitions, "transitions", "one entry for each state")
         check_size(states=len(table))
         names = None if state_names is None else _names(state_names, len(table), "state")
         reader = _RowReader(len(table), names)
@@ -68,6 +68,7 @@ class MDP(Result):
             action_names=None if action_names is None else _action_names(action_names, rows),
             initial=start,
             notes=tuple(notes),
+            labels=_NO_LABELS if labels is None else _Labels(labels, len(table), names),
         )
 
     @property
@@ -94,6 +95,7 @@ class MDP(Result):
             state_names=self.state_names,
             action_names=self.action_names,
             initial=self.initial,
+            labels=self.labels,
             notes=(*self.notes, f"each reward r became (r - ({brief(shift)})) / ({brief(span)})"),
         )
 
@@ -104,7 +106,7 @@ class MDP(Result):
             names = self.state_names
             return {names[s] if names else str(s): readable(p) for s, p in probabilities.items()}
 
-        document: dict[str, Any] = {"format": FORMAT}
+        document: dict[str, Any] = {"format": FORMATS[1] if self.labels else FORMATS[0]}
         if self.state_names:
             document["states"] = list(self.state_names)
         if self.action_names:
@@ -112,6 +114,9 @@ class MDP(Result):
             document["actions"] = lists[0] if len(set(self.action_names)) == 1 else lists
         if self.initial.successors != (0,):
             document["initial"] = row(self.initial)
+        if self.labels:
+            names = self.state_names or range(self.num_states)
+            document["labels"] = {key: [names[s] for s in of] for key, of in self.labels.items()}
         document["transitions"] = [[row(p) for p in rows] for rows in self.transitions]
         document["rewards"] = [[readable(reward) for reward in rewards] for rewards in self.rewards]
         return document
@@ -141,6 +146,8 @@ class MDP(Result):
             parts.append(f"action_names={self.action_names!r}")
         if self.initial.successors != (0,):
             parts.append(f"initial={self.initial!r}")
+        if self.labels:
+            parts.append(f"labels={self.labels!r}")
         return f"MDP({', '.join(parts)})"
 
 
@@ -186,21 +193,6 @@ def action_name(mdp: MDP, state: int, action: int) -> str:
     return mdp.action_names[state][action] if mdp.action_names else str(action)
 
 
-def chain_of(mdp: MDP, policy: AnyPolicy) -> MDP:
-    """The Markov chain that a policy makes: a model with one action in each state."""
-    rows: list[Row] = []
-    rewards = []
-    for state, choice in enumerate(policy):
-        actions, paid = mdp.transitions[state], mdp.rewards[state]
-        if isinstance(choice, int):
-            rows.append(actions[choice])
-            rewards.append(paid[choice])
-        else:
-            rows.append(mixture(actions, choice))
-            rewards.append(exact_sum(map(mul, choice, paid)))
-    return MDP([[row] for row in rows], [[r] for r in rewards], initial=mdp.initial)
-
-
 def pairs_in_words(mdp: MDP) -> Iterator[str]:
     """A line for each state and action, by index."""
     for s, rows in enumerate(mdp.transitions):
@@ -209,28 +201,7 @@ def pairs_in_words(mdp: MDP) -> Iterator[str]:
             yield f"state {s}, action {a}: reward {brief(mdp.rewards[s][a])}, to {moves}"
 
 
-def read_state(mdp: MDP, state: object) -> int:
-    """The index of a state given by index or by name."""
-    return _index(state, mdp.num_states, mdp.state_names, "state")
-
-
-def read_policy(mdp: MDP, policy: object) -> Policy:
-    """A deterministic stationary policy, given as one action index or name for each state."""
-    check_model(mdp)
-    actions = _listed(policy, "the policy", "one action for each state")
-    if len(actions) != mdp.num_states:
-        raise InvalidInput(f"the policy has {len(actions)} actions for {mdp.num_states} states")
-    chosen = []
-    for state, action in enumerate(actions):
-        names = mdp.action_names[state] if mdp.action_names else None
-        try:
-            chosen.append(_index(action, len(mdp.transitions[state]), names, "action"))
-        except InvalidInput as error:
-            raise InvalidInput(f"the policy in {_state(state, mdp.state_names)}: {error}") from None
-    return tuple(chosen)
-
-
-def _index(value: object, count: int, names: Names | None, kind: str) -> int:
+def index_of(value: object, count: int, names: Names | None, kind: str) -> int:
     if isinstance(value, str) and names and value in names:
         return names.index(value)
     if is_integer(value) and 0 <= value < count:
@@ -242,7 +213,7 @@ def _state(state: int, names: Names | None) -> str:
     return f"state {quoted(names[state]) if names else state}"
 
 
-def _listed(value: Any, what: str, shape: str) -> Sequence[Any]:
+def as_list(value: Any, what: str, shape: str) -> Sequence[Any]:
     if isinstance(value, list | tuple):
         return value
     if not isinstance(value, str | bytes | Mapping | Set):
@@ -266,7 +237,7 @@ class _RowReader:
 
     def rows_of(self, state: int, actions: object) -> tuple[Distribution, ...]:
         place = f"transitions of {_state(state, self._names)}"
-        listed = _listed(actions, place, "one row for each action")
+        listed = as_list(actions, place, "one row for each action")
         if not listed:
             raise InvalidInput(f"{_state(state, self._names)} has no action")
         rows = []
@@ -287,7 +258,7 @@ class _RowReader:
             if len(probabilities) < len(row):
                 raise InvalidInput("a successor is listed twice")
         else:
-            dense = _listed(row, "a row", "one probability for each state")
+            dense = as_list(row, "a row", "one probability for each state")
             if len(dense) != self._count:
                 raise InvalidInput(f"the row has {len(dense)} entries for {self._count} states")
             probabilities = dict(enumerate(map(exact, dense)))
@@ -309,7 +280,7 @@ class _RowReader:
 def _rewards(
     rewards: object, rows: Sequence[Sequence[Distribution]], names: Names | None
 ) -> tuple[tuple[Fraction, ...], ...]:
-    table = _listed(rewards, "rewards", "one entry for each state")
+    table = as_list(rewards, "rewards", "one entry for each state")
     if len(table) != len(rows):
         raise InvalidInput(
             f"rewards has {len(table)} entries, but transitions has {len(rows)} states"
@@ -317,7 +288,7 @@ def _rewards(
     result = []
     for state, entry in enumerate(table):
         place = f"rewards of {_state(state, names)}"
-        listed = _listed(entry, place, "one mean for each action")
+        listed = as_list(entry, place, "one mean for each action")
         if len(listed) != len(rows[state]):
             raise InvalidInput(
                 f"{place}: {len(listed)} rewards for {len(rows[state])} rows of transitions"
@@ -333,7 +304,7 @@ def _rewards(
 
 
 def _names(names: object, count: int, kind: str) -> Names:
-    listed = _listed(names, f"{kind} names", f"one name for each {kind}")
+    listed = as_list(names, f"{kind} names", f"one name for each {kind}")
     if len(listed) != count:
         raise InvalidInput(f"there are {len(listed)} {kind} names for {count} {kind}s")
     seen: set[str] = set()
@@ -347,7 +318,7 @@ def _names(names: object, count: int, kind: str) -> Names:
 
 
 def _action_names(names: object, rows: Sequence[Sequence[Distribution]]) -> tuple[Names, ...]:
-    listed = _listed(names, "action names", "names, or one list of names for each state")
+    listed = as_list(names, "action names", "names, or one list of names for each state")
     if all(isinstance(name, str) for name in listed):
         listed = [listed] * len(rows)
     if len(listed) != len(rows):
@@ -357,3 +328,36 @@ def _action_names(names: object, rows: Sequence[Sequence[Distribution]]) -> tupl
         with located(f"state {state}"):
             result.append(_names(entry, len(rows[state]), "action"))
     return tuple(result)
+
+
+class _Labels(Mapping[str, tuple[int, ...]]):
+    """Read-only like a MappingProxyType, which could not be sent to another process."""
+
+    def __init__(self, labels: object, count: int, names: Names | None) -> None:
+        if not isinstance(labels, Mapping) or not all(isinstance(key, str) for key in labels):
+            raise InvalidInput(f"labels must map names to lists of states, not {quoted(labels)}")
+        self._states = {}
+        by_name = {name: state for state, name in enumerate(names or ())}
+        for label, states in labels.items():
+            with located(f"label {quoted(label)}"):
+                listed = as_list(
+                    list(states) if isinstance(states, Set) else states, "it", "states"
+                )
+                known = (by_name.get(s, s) if isinstance(s, str) else s for s in listed)
+                found = {index_of(state, count, None, "state") for state in known}
+            self._states[str(label)] = tuple(sorted(found))
+
+    def __getitem__(self, label: str) -> tuple[int, ...]:
+        return self._states[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._states)
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __repr__(self) -> str:
+        return repr(self._states)
+
+
+_NO_LABELS = _Labels({}, 0, None)

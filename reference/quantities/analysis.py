@@ -1,6 +1,6 @@
 """Many quantities of a model at once, with their witnesses."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -22,6 +22,12 @@ from .table import QUANTITIES, find_quantity
 FORMAT = "satmdp-analysis/1"
 # They cost next to nothing, and head every report.
 _ALWAYS = ("states", "actions", "communicating")
+_INPUT_TEXT: dict[str, Callable[[Any], str]] = {
+    "sigma": lambda sigma: f"σ = {brief(sigma)}",
+    "discount": lambda discount: f"discount {brief(discount)}",
+    "horizon": lambda horizon: f"horizon {brief(horizon)}",
+    "minimize": lambda _: "minimising",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +79,8 @@ class Analysis(Result):
 
     def _blocks(self) -> Iterable[Block]:
         kind = "communicating" if self.communicating else "not communicating"
-        level = "" if self.sigma is None else f", σ = {brief(self.sigma)}"
-        yield from (f"S = {self.states}, A = {self.actions}, {kind}{level}", "")
+        given = [_INPUT_TEXT[name](x) for name, x in self.inputs.items() if name in _INPUT_TEXT]
+        yield from (", ".join([f"S = {self.states}, A = {self.actions}", kind, *given]), "")
         rows = [QUANTITIES[key] for key in self.computed if key not in _ALWAYS]
         values = [(row, getattr(self, row.key)) for row in rows if _can(row, self.sigma)]
         yield from shown_values(self.model, values, self.witnesses)
@@ -89,8 +95,9 @@ def analyze(
     progress: Callable[[str], None] | None = None,
     **inputs: Any,
 ) -> Analysis:
-    """Compute the paper's quantities, or `only` those named, with the inputs of `compute`.
+    """Compute `only` the quantities named, with the inputs of `compute`.
 
+    By default those are the paper's, or the main ones that take the inputs given.
     `budget` limits each search: seconds, a Budget, or None for no limit. `progress` is called
     with each key as work on it starts.
 
@@ -100,7 +107,7 @@ def analyze(
     """
     bench = Workbench(mdp, read_budget(budget))
     given = read_inputs(mdp, {"sigma": sigma, **inputs})
-    level, rows = given.get("sigma"), _chosen(only)
+    level, rows = given.get("sigma"), _chosen(only, given)
     refuse_unused(given.keys() - {"sigma"}, rows)
     # The summary lists the keys that need σ even without it, as None.
     wanted = [row for row in rows if only is not None or _can(row, level)]
@@ -128,12 +135,18 @@ def analyze(
     )
 
 
-def _chosen(only: Iterable[str] | None) -> list[Quantity]:
+def _chosen(only: Iterable[str] | None, given: Collection[str]) -> list[Quantity]:
     if only is None:
-        return [row for row in QUANTITIES.values() if row.in_summary]
+        further = set(given) - {"sigma"}
+        rows = [q for q in QUANTITIES.values() if q.in_summary and {"sigma", *given} >= {*q.inputs}]
+        if not further or "sigma" in given:
+            return rows
+        # Whoever gives a discount, a target or a policy asks about that, and not for searches.
+        asked = further - {"minimize"} or further
+        return [q for q in rows if q.key in _ALWAYS or asked.intersection(q.inputs + q.options)]
     listed = [only] if isinstance(only, str) or not isinstance(only, Iterable) else only
-    asked = {find_quantity(key).key for key in listed}
-    return [row for row in QUANTITIES.values() if row.key in asked]
+    keys = {find_quantity(key).key for key in listed}
+    return [row for row in QUANTITIES.values() if row.key in keys]
 
 
 def _can(row: Quantity, sigma: Fraction | None) -> bool:

@@ -7,13 +7,13 @@ from fractions import Fraction
 
 from ..budget import Budget, spend, spending
 from ..errors import AssumptionError
-from ..model.mdp import MDP, read_policy
+from ..model.mdp import MDP
+from ..model.policies import PolicyLike, read_chain
 from ..model.rationals import whole_number
 from ..results import Enclosure, Extended, between, ends
 from ..solvers import chains, graph
 from ..solvers.times.diameter import diameter
 from ..solvers.workbench import Workbench
-from .of_a_policy import PolicyLike
 
 # Past these, the answer is an enclosure. They are counts, so every run gives the same one.
 MAX_COUNT_VECTORS = 4096
@@ -21,7 +21,9 @@ _SHARED_NODES = 3000
 _MAX_STATES = 60
 
 
-def cover_time(mdp: MDP, policy: PolicyLike, *, visits: int = 1) -> Fraction | Enclosure:
+def cover_time(
+    mdp: MDP, policy: PolicyLike | None = None, *, visits: int = 1
+) -> Fraction | Enclosure:
     """τ_ℓ: the expected steps to be in each recurrent state `visits` times, from the worst of them.
 
     The start is a visit. The value is exact while (visits + 1)^states ≤ 4,096.
@@ -33,7 +35,7 @@ def cover_time(mdp: MDP, policy: PolicyLike, *, visits: int = 1) -> Fraction | E
     return _cover_time(chain, whole_number(visits, "visits", least=1), MAX_COUNT_VECTORS)
 
 
-def least_stationary_mass(mdp: MDP, policy: PolicyLike) -> Fraction:
+def least_stationary_mass(mdp: MDP, policy: PolicyLike | None = None) -> Fraction:
     """ζ: the least stationary probability of a recurrent state.
 
     >>> least_stationary_mass(load("cycle:states=4"), [0] * 4)
@@ -62,8 +64,8 @@ def greatest_cover_term(mdp: MDP, worst_case_diameter: Extended) -> Fraction | E
     return between(Fraction(lower), worst_case_diameter * factor + 1)
 
 
-def _recurrent_chain(mdp: MDP, policy: PolicyLike) -> MDP:
-    choice = dict(enumerate(read_policy(mdp, policy)))
+def _recurrent_chain(mdp: MDP, policy: PolicyLike | None) -> MDP:
+    mdp, choice = read_chain(mdp, policy)
     classes = graph.recurrent_classes(mdp, choice)
     if len(classes) > 1:
         raise AssumptionError(f"the policy has {len(classes)} recurrent classes, and needs one")

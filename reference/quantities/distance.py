@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from ..errors import InvalidInput
 from ..model.distribution import l1_distance
-from ..model.mdp import MDP, check_model, read_policy
+from ..model.mdp import MDP, check_model
+from ..model.policies import PolicyLike, played, read_chain, read_policy
 from ..solvers.graph import recurrent_classes
-from .of_a_policy import PolicyLike
 
 
 def approximation_distance(
@@ -26,8 +26,9 @@ def approximation_distance(
         raise InvalidInput("the two models must have the same states and actions")
     pairs = [(s, a) for s, rows in enumerate(mdp.transitions) for a in range(len(rows))]
     if policy is not None:
-        choice = dict(enumerate(read_policy(mdp, policy)))
-        pairs = [(s, choice[s]) for kept in recurrent_classes(approximation, choice) for s in kept]
+        exact = read_policy(mdp, policy)
+        classes = recurrent_classes(*read_chain(approximation, exact))
+        pairs = [(s, a) for members in classes for s in members for a in played(exact, s)]
     distances = [
         l1_distance(mdp.transitions[s][a], approximation.transitions[s][a]) for s, a in pairs
     ]

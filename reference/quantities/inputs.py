@@ -1,37 +1,84 @@
 """What a quantity can need besides the model, read from what users give."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ..display.digits import brief
+from ..display.result import summary
 from ..errors import InvalidInput, quoted
 from ..model.float_intake import counted, read_number, read_numbers, read_sigma
-from ..model.mdp import MDP, read_policy
+from ..model.mdp import MDP, index_of
+from ..model.policies import read_policy
+from ..model.rationals import whole_number
 from .quantity import Quantity
 
 
 def read_inputs(mdp: MDP, given: Mapping[str, object]) -> dict[str, Any]:
-    """The inputs in exact form. One that is None counts as not given."""
+    """The inputs in exact form. One that is None counts as not given, as does minimize=False."""
     for name in given.keys() - INPUTS.keys():
         raise InvalidInput(f"there is no input {quoted(name)}; choose from {', '.join(INPUTS)}")
-    return {name: INPUTS[name](mdp, value) for name, value in given.items() if value is not None}
+    read = {name: INPUTS[name](mdp, value) for name, value in given.items() if value is not None}
+    return {name: value for name, value in read.items() if value is not False}
 
 
 def inputs_for(quantity: Quantity, mdp: MDP, inputs: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the exact inputs that the quantity takes. Raises if one is missing."""
+    if "policy" in quantity.inputs and mdp.num_actions == 1:
+        inputs = {"policy": read_policy(mdp, None), **inputs}
     for name in quantity.inputs:
         if name not in inputs:
             raise InvalidInput(f"{quantity.key} needs {name}; give {name}= or --{name}")
-    return {name: inputs[name] for name in quantity.inputs}
+    if "discount" in quantity.inputs and inputs["discount"] == 1:
+        raise InvalidInput(f"{quantity.key} needs a discount in [0, 1), not 1")
+    return {name: inputs[name] for name in (*quantity.inputs, *quantity.options) if name in inputs}
 
 
 def refuse_unused(names: Iterable[str], quantities: Iterable[Quantity]) -> None:
     """An input that changed nothing would mislead."""
     rows = list(quantities)
     for name in names:
-        if not any(name in row.inputs for row in rows):
+        if not any(name in (*row.inputs, *row.options) for row in rows):
             keys = ", ".join(row.key for row in rows)
             raise InvalidInput(f"{keys} {'takes' if len(rows) == 1 else 'take'} no {name}")
+
+
+def read_target(mdp: MDP, target: object) -> tuple[int, ...]:
+    """The states of a target: an index, a name, a label, or several of these."""
+    several = isinstance(target, Iterable) and not isinstance(target, str)
+    parts: list[object] = list(target) if several else [target]  # type: ignore[call-overload]
+    if not parts:
+        raise InvalidInput("the set of targets is empty")
+    return tuple(sorted({state for part in parts for state in _states(mdp, part)}))
+
+
+def _states(mdp: MDP, part: object) -> Sequence[int]:
+    if not isinstance(part, str):
+        return [index_of(part, mdp.num_states, None, "state")]
+    named = (mdp.state_names.index(part),) if part in (mdp.state_names or ()) else None  # type: ignore[union-attr]
+    labelled = mdp.labels.get(part, named)
+    if labelled is None and part == "init":
+        return mdp.initial.successors
+    if labelled is None:
+        labels = f"its labels are {summary(list(mdp.labels))}" if mdp.labels else "it has no labels"
+        raise InvalidInput(f"the target {quoted(part)} is no state or label of the model; {labels}")
+    if named not in (None, labelled):
+        raise InvalidInput(f"the target {quoted(part)} is both a state and a label of other states")
+    return labelled
+
+
+def _discount(mdp: MDP, discount: object) -> Fraction:
+    if not 0 <= (value := read_number(discount, "discount")) <= 1:
+        raise InvalidInput(
+            f"the discount must lie in [0, 1), or be 1 over a finite horizon, not {brief(value)}"
+        )
+    return value
+
+
+def _minimize(mdp: MDP, minimize: object) -> bool:
+    if minimize not in (True, False):
+        raise InvalidInput(f"minimize is True or False, not {quoted(minimize)}")
+    return bool(minimize)
 
 
 def _radius(mdp: MDP, radius: object) -> tuple[tuple[Fraction, ...], ...]:
@@ -49,5 +96,9 @@ def _radius(mdp: MDP, radius: object) -> tuple[tuple[Fraction, ...], ...]:
 INPUTS: dict[str, Callable[[MDP, Any], Any]] = {
     "policy": read_policy,
     "sigma": lambda mdp, sigma: read_sigma(sigma),
+    "discount": _discount,
+    "horizon": lambda mdp, horizon: whole_number(horizon, "the horizon"),
+    "target": read_target,
     "radius": _radius,
+    "minimize": _minimize,
 }

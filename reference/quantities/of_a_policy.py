@@ -1,35 +1,37 @@
-"""The quantities of one deterministic stationary policy.
+"""The quantities of one stationary policy.
 
-A policy is a sequence with one action, by index or by name, for each state.
+A policy has an entry for each state: an action, by index or by name, or the probability of each
+action. A Markov chain needs none.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
-from ..errors import InvalidInput
 from ..model.float_intake import read_sigma
-from ..model.mdp import MDP, check_model, read_policy, read_state
+from ..model.mdp import MDP, check_model
+from ..model.policies import PolicyLike, chain_of, read_chain, read_policy
 from ..model.rationals import Exact, whole_number
 from ..results import Evaluation, Extended, Witness
-from ..solvers import chains, finite_horizon, graph
+from ..solvers import chains, graph
 from ..solvers.times import diameter, hitting
+from ..solvers.totals.finite_horizon import horizon_values
+from .inputs import read_target
 
-PolicyLike = Sequence[int | str]
 
-
-def evaluate(mdp: MDP, policy: PolicyLike) -> Evaluation:
+def evaluate(mdp: MDP, policy: PolicyLike | None = None) -> Evaluation:
     """Gain and bias from each state, the recurrent classes and their stationary distributions.
 
     >>> evaluate(load("fork"), [0, 0, 0]).recurrent_classes
     ((1,), (2,))
     """
-    return chains.evaluate(mdp, dict(enumerate(read_policy(mdp, policy))))
+    return chains.evaluate(*read_chain(mdp, policy))
 
 
 def hitting_times(
     mdp: MDP, target: int | str | Iterable[int | str], *, policy: PolicyLike | None = None
 ) -> tuple[Extended, ...]:
-    """The expected number of steps from each state to a state or a set of states.
+    """The expected number of steps from each state to a state, a set of states or a label.
 
     Without a policy it is the least over all policies. It is math.inf where the target is not
     reached almost surely.
@@ -38,19 +40,12 @@ def hitting_times(
     ((Fraction(1, 1), Fraction(0, 1), Fraction(0, 1)), inf)
     """
     check_model(mdp)
-    several = isinstance(target, Iterable) and not isinstance(target, str)
-    targets = {read_state(mdp, state) for state in (target if several else [target])}  # type: ignore[union-attr]
-    if not targets:
-        raise InvalidInput("the set of targets is empty")
-    box = (
-        graph.whole(mdp)
-        if policy is None
-        else graph.only(dict(enumerate(read_policy(mdp, policy))))
-    )
-    return tuple(hitting.least_times(mdp, box, targets)[0])
+    targets = set(read_target(mdp, target))
+    model = mdp if policy is None else read_chain(mdp, policy)[0]
+    return tuple(hitting.least_times(model, graph.whole(model), targets)[0])
 
 
-def policy_diameter(mdp: MDP, policy: PolicyLike) -> Fraction:
+def policy_diameter(mdp: MDP, policy: PolicyLike | None = None) -> Fraction:
     """D_π: the largest finite expected time between two states, or 0 if there is none.
 
     >>> policy_diameter(load("riverswim"), ["left"] * 6)
@@ -59,13 +54,14 @@ def policy_diameter(mdp: MDP, policy: PolicyLike) -> Fraction:
     return Fraction(policy_diameter_witness(mdp, policy).value)
 
 
-def policy_diameter_witness(mdp: MDP, policy: PolicyLike) -> Witness:
+def policy_diameter_witness(mdp: MDP, policy: PolicyLike | None = None) -> Witness:
     """D_π with a start and a target that attain it.
 
     >>> policy_diameter_witness(load("riverswim"), ["left"] * 6).start
     5
     """
-    return diameter.policy_diameter(mdp, read_policy(mdp, policy))
+    exact = read_policy(mdp, policy)
+    return replace(diameter.policy_diameter(chain_of(mdp, exact)), policy=exact)
 
 
 def expected_reward(mdp: MDP, policy: PolicyLike, steps: int) -> tuple[Fraction, ...]:
@@ -74,7 +70,7 @@ def expected_reward(mdp: MDP, policy: PolicyLike, steps: int) -> tuple[Fraction,
     >>> expected_reward(load("cycle"), [0, 0], steps=3)
     (Fraction(1, 1), Fraction(2, 1))
     """
-    return finite_horizon.total_reward(mdp, read_policy(mdp, policy), whole_number(steps, "steps"))
+    return horizon_values(read_chain(mdp, policy)[0], whole_number(steps, "steps"))
 
 
 def sigma_gap(mdp: MDP, policy: PolicyLike, sigma: Exact | float) -> tuple[Fraction, ...]:

@@ -1,32 +1,51 @@
 """The values of an analysis for people, each as its shape asks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
-from ..display.blocks import Block, Table
-from ..display.digits import brief, short_fraction
+from ..display.blocks import Block, Table, cut_table
+from ..display.digits import short_fraction
+from ..display.result import summary
 from ..model.mdp import MDP, action_name, state_name
-from ..results import Enclosure, Policy, Witness, decimal
+from ..results import Enclosure, Extended, Policy, Witness, decimal
 from ..solvers.workbench import Workbench
 from .quantity import Quantity, Shape
 
 _SHOWN_RUNS = 16
 _FEW_RUNS = 3
+_SHOWN_COLUMNS = 12
+_BY_STATE = (Shape.PER_STATE, Shape.BIAS, Shape.POLICY)
+_GRIDS = (Shape.PER_PAIR, Shape.MATRIX, Shape.POLICY_PER_STEP, Shape.ROW_PER_CLASS)
 
 
 def shown_values(
     mdp: MDP, values: Sequence[tuple[Quantity, Any]], witnesses: Mapping[str, Witness]
 ) -> Iterator[Block]:
-    """A table of the numbers, and then a line for each other value."""
+    """A table of the numbers, one of the values by state, and then each other value."""
     numbers = [(row, value) for row, value in values if row.is_numeric or value is None]
     if numbers:
         rows = [[q.name, q.symbol, *_cells(mdp, q, x, witnesses.get(q.key))] for q, x in numbers]
         yield Table(["quantity", "symbol", "decimal", "exact", "attained"], rows)
     said = {row.symbol for row, value in numbers if row.symbol and value is not None}
-    for row, value in values:
-        if (row, value) not in numbers and row.symbol not in said:
-            yield f"{row.name}: {_line(mdp, row.shape, value)}"
+    rest = [(q, x) for q, x in values if (q, x) not in numbers and q.symbol not in said]
+    columns = [(row, value) for row, value in rest if row.shape in _BY_STATE]
+    # A policy alone, or a few gains beside the paper's numbers, fit in a line each.
+    vectors = [(row, value) for row, value in columns if row.shape is not Shape.POLICY]
+    if all(not row.inputs and len(list(groupby(x))) <= _FEW_RUNS for row, x in vectors):
+        columns = []
+    if columns:
+        if numbers:
+            yield ""
+        cells = [_entries(mdp, row.shape, value) for row, value in columns]
+        yield cut_table(
+            ["state", *(row.name for row, _ in columns)], zip(_states(mdp), *cells, strict=True)
+        )
+    for row, value in rest:
+        if row.shape in _GRIDS:
+            yield from ("", f"{row.name}:", _grid(mdp, row.shape, value))
+        elif (row, value) not in columns:
+            yield f"{row.name}: {_runs(_entries(mdp, row.shape, value))}"
 
 
 def _cells(mdp: MDP, quantity: Quantity, value: Any, witness: Witness | None) -> list[str]:
@@ -45,10 +64,48 @@ def _attained(mdp: MDP, witness: Witness) -> str:
     return f"by {_runs(_actions(mdp, witness.policy))}" if few else "see --json"
 
 
-def _line(mdp: MDP, shape: Shape, value: Any) -> str:
+def _entries(mdp: MDP, shape: Shape, value: Any) -> list[str]:
     if shape is Shape.TRUTH:
-        return "yes" if value else "no"
-    return _runs(_actions(mdp, value) if shape is Shape.POLICY else list(map(brief, value)))
+        return ["yes" if value else "no"]
+    if shape is Shape.CLASSES:
+        return [summary([state_name(mdp, state) for state in members]) for members in value]
+    return _actions(mdp, value) if shape is Shape.POLICY else list(map(_number, value))
+
+
+def _grid(mdp: MDP, shape: Shape, value: Any) -> Table:
+    """A row for each state, step or class. Past a dozen columns, the JSON has the rest."""
+    if shape is Shape.POLICY_PER_STEP:
+        steps = ([str(step), _runs(_actions(mdp, policy))] for step, policy in enumerate(value, 1))
+        return cut_table(["step", "actions"], steps)
+    if shape is Shape.PER_PAIR:
+        pairs = ((s, a, x) for s, row in enumerate(value) for a, x in enumerate(row))
+        cells = ([state_name(mdp, s), action_name(mdp, s, a), _number(x)] for s, a, x in pairs)
+        return cut_table(["state", "action", "value"], cells)
+    corner, labels = (
+        ("from", _states(mdp)) if shape is Shape.MATRIX else ("class", map(str, count()))
+    )
+    more = ["..."] if mdp.num_states > _SHOWN_COLUMNS else []
+    rows = (
+        [label, *(short_fraction(x) or decimal(x) for x in row[:_SHOWN_COLUMNS]), *more]
+        for label, row in zip(labels, value, strict=False)
+    )
+    return cut_table([corner, *_states(mdp)[:_SHOWN_COLUMNS], *more], rows)
+
+
+def _number(value: Extended | int | None) -> str:
+    """The exact value where it is short, with its decimal where that helps."""
+    if value is None:
+        return "undefined"
+    exact = short_fraction(value)
+    return (
+        f"{decimal(value)} ({exact})"
+        if len(exact) > 5 and "/" in exact
+        else exact or decimal(value)
+    )
+
+
+def _states(mdp: MDP) -> list[str]:
+    return [state_name(mdp, state) for state in range(mdp.num_states)]
 
 
 def _actions(mdp: MDP, policy: Policy) -> list[str]:
@@ -58,5 +115,5 @@ def _actions(mdp: MDP, policy: Policy) -> list[str]:
 def _runs(entries: list[str]) -> str:
     """The entries in state order, with repeats counted and a long list cut short."""
     runs = [(entry, len(list(group))) for entry, group in groupby(entries)]
-    shown = [entry if count == 1 else f"{entry} ×{count}" for entry, count in runs[:_SHOWN_RUNS]]
+    shown = [entry if times == 1 else f"{entry} ×{times}" for entry, times in runs[:_SHOWN_RUNS]]
     return ", ".join(shown) + (", ... (see --json)" if len(runs) > len(shown) else "")

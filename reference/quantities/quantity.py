@@ -14,12 +14,21 @@ class Shape(Enum):
     TRUTH = "true or false"
     PER_STATE = "a number for each state"
     BIAS = "a bias: a number for each state"
+    PER_PAIR = "a number for each state and action"
+    MATRIX = "a number for each two states"
     POLICY = "an action for each state"
+    POLICY_PER_STEP = "a policy for each step"
+    CLASSES = "sets of states"
+    COUNT_PER_CLASS = "a whole number for each recurrent class"
+    ROW_PER_CLASS = "a row of S numbers for each recurrent class"
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """Its `key`, `meaning`, the `inputs` that it needs besides the model, and its `shape`."""
+    """Its `key`, `meaning`, the `inputs` that it needs besides the model, and its `shape`.
+
+    It also takes its `options`, which can be left out.
+    """
 
     key: str
     meaning: str
@@ -30,6 +39,7 @@ class Quantity:
     # define(model, **inputs) enumerates. Where several policies are right, it gives them all.
     define: Callable[..., Any] = field(repr=False)
     _: KW_ONLY
+    options: tuple[str, ...] = ()
     # How `analyze` heads it, and explains a None on a given workbench. Only what is `in_summary`
     # is computed unasked.
     title: str = field(default="", repr=False)
@@ -47,6 +57,8 @@ class Quantity:
     jumps_at_ties: bool = field(default=False, repr=False)
     often_constant: bool = field(default=False, repr=False)
     mistaken_for: str = field(default="", repr=False)
+    # Whether it depends on a chain's matrix alone, and on no reward.
+    of_a_chain: bool = field(default=False, repr=False)
 
     @property
     def name(self) -> str:

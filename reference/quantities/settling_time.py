@@ -14,11 +14,12 @@ from ..budget import DEFAULT_SECONDS, Budget, read_budget, spend, spending
 from ..definitions import policies
 from ..errors import InvalidInput, located
 from ..model.float_intake import Intake
-from ..model.mdp import MDP, read_policy
+from ..model.mdp import MDP
+from ..model.policies import PolicyLike, chain_of, read_chain
 from ..model.rationals import Exact
 from ..results import Enclosure, Extended, Policy, between, ends
-from ..solvers.finite_horizon import total_reward
-from .of_a_policy import PolicyLike, evaluate
+from ..solvers.totals.finite_horizon import horizon_values
+from .of_a_policy import evaluate
 
 # Past these, the answer is an enclosure. They are counts, so every run gives the same one.
 _MAX_STATES = 200
@@ -44,7 +45,7 @@ def settling_time(
     with located("tolerance"):
         if (allowed := Intake().number(tolerance)) <= 0:
             raise InvalidInput("it must be positive")
-    search = _Search(mdp, read_policy(mdp, policy), allowed)
+    search = _Search(read_chain(mdp, policy)[0], (0,) * mdp.num_states, allowed)
     with spending(read_budget(budget)):
         search.run()
     return between(Fraction(search.lower), Fraction(search.upper))
@@ -144,7 +145,7 @@ class _Search:
 
     def _too_early(self, steps: int) -> bool | None:
         try:
-            totals = total_reward(self.mdp, self.policy, steps)
+            totals = horizon_values(chain_of(self.mdp, self.policy), steps)
         except InvalidInput:  # too many digits to settle this tie
             return None
         pairs = zip(totals, self.evaluation.gain, strict=True)

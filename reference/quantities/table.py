@@ -14,9 +14,10 @@ from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
 from .inputs import inputs_for, read_inputs, refuse_unused
 from .quantity import Quantity
-from .rows import gains, gaps, structure, times
+from .rows import chains, gains, gaps, structure, targets, times, totals
 
-_ROWS = {row.key: row for family in (structure, gains, times, gaps) for row in family.ROWS}
+_FAMILIES = (structure, gains, times, gaps, totals, targets, chains)
+_ROWS = {row.key: row for family in _FAMILIES for row in family.ROWS}
 QUANTITIES: Mapping[str, Quantity] = MappingProxyType(_ROWS)
 
 
@@ -35,13 +36,16 @@ def compute(
 ) -> Any:
     """The exact value of one of QUANTITIES: Fractions and math.inf, in tuples; None if undefined.
 
+    The inputs are `policy`, `sigma`, `discount`, `horizon`, `target`, `radius` and `minimize`.
     A search has a `budget`: seconds, a Budget, or None for no limit. If that ends first, it
     raises BudgetExceeded, which carries an enclosure.
 
     >>> compute(load("riverswim"), "diameter")
     Fraction(106045, 7203)
-    >>> compute(load("fork"), "policy_gain", policy=[0, 0, 0])
-    (Fraction(1, 2), Fraction(0, 1), Fraction(1, 1))
+    >>> compute(load("cycle"), "discounted_values", discount=0.5)
+    (Fraction(2, 3), Fraction(4, 3))
+    >>> compute(load("trap"), "reach_probabilities", target=1, minimize=True)
+    (Fraction(0, 1), Fraction(1, 1))
     """
     quantity, bench = find_quantity(key), Workbench(mdp, read_budget(budget))
     given = read_inputs(mdp, inputs)

@@ -1,16 +1,22 @@
 """The linear systems of one policy. P is its chain and r its rewards."""
 
+import numbers
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import lcm
 from operator import mul
 from typing import NamedTuple
 
+from flint import fmpz
+
 from ..model.distribution import Distribution
 from ..model.mdp import MDP
 from ..results import Evaluation
 from .graph import recurrent_classes
 from .linear import solving
+
+_LONG_BITS = 512
+_ONE = Fraction(1)
 
 
 class Scaled(NamedTuple):
@@ -22,6 +28,31 @@ class Scaled(NamedTuple):
     def at(self, state: int) -> Fraction:
         return Fraction(self.numerators[state], self.denominator)
 
+    def fractions(self) -> tuple[Fraction, ...]:
+        """All values, for the price of one long gcd.
+
+        What a numerator shares with the denominator, the product of all numerators shares too.
+        """
+        if self.denominator.bit_length() < _LONG_BITS:
+            return tuple(Fraction(x, self.denominator) for x in self.numerators)
+        product, modulus = fmpz(1), fmpz(self.denominator)
+        for numerator in filter(None, self.numerators):
+            product = product * numerator % modulus
+        shared = product.gcd(modulus)
+        divisors = (int(shared.gcd(x)) if x else self.denominator for x in self.numerators)
+        return tuple(
+            Fraction(_Reduced(x // divisor, self.denominator // divisor))  # type: ignore[call-overload]
+            for x, divisor in zip(self.numerators, divisors, strict=True)
+        )
+
+
+@numbers.Rational.register
+class _Reduced(NamedTuple):
+    """Fraction copies another Rational as it is, with no gcd."""
+
+    numerator: int
+    denominator: int
+
 
 def weighted_sum(row: Distribution, values: Sequence[int]) -> int:
     """The expectation of the values under the row, times `row.total`."""
@@ -29,16 +60,20 @@ def weighted_sum(row: Distribution, values: Sequence[int]) -> int:
 
 
 def accumulate(
-    mdp: MDP, choice: Mapping[int, int], costs: Mapping[int, Fraction] | None = None
+    mdp: MDP,
+    choice: Mapping[int, int],
+    costs: Mapping[int, Fraction] | None = None,
+    discount: Fraction = _ONE,
 ) -> Scaled:
-    """Solve x = costs + P x on the choice's states, with x = 0 elsewhere.
+    """Solve x = costs + discount · P x on the choice's states, with x = 0 elsewhere.
 
-    The choice must leave its states almost surely. Costs are 1 by default, so x is a time.
+    Undiscounted, the choice must leave its states almost surely. Costs are 1 by default, which
+    makes x a time.
     """
     states = sorted(choice)
-    rows = _identity_minus_chain(mdp, choice, states, len(states))
+    rows = _identity_minus_chain(mdp, choice, states, len(states), discount)
     right, scale = _right_side(mdp, choice, states, costs)
-    numerators, denominator = solving.solve(rows, right)
+    numerators, denominator = solving.solve(rows, [x * discount.denominator for x in right])
     return Scaled(_spread(mdp, states, numerators), denominator * scale)
 
 
@@ -85,6 +120,22 @@ def stationary_weights(mdp: MDP, choice: Mapping[int, int]) -> dict[int, int]:
     }
 
 
+def occupancy(chain: MDP, discount: Fraction) -> tuple[Fraction, ...]:
+    """(1 − γ) · initial · (I − γ P)⁻¹."""
+    states, start = list(range(chain.num_states)), chain.initial
+    columns: solving.Rows = [{} for _ in states]
+    rows = _identity_minus_chain(chain, dict.fromkeys(states, 0), states, len(states), discount)
+    for i, row in enumerate(rows):
+        for j, entry in row.items():
+            columns[j][i] = entry
+    numerators, denominator = solving.solve(
+        columns, _spread(chain, start.successors, start.weights)
+    )
+    rest = discount.denominator - discount.numerator
+    masses = [x * rest * chain.transitions[s][0].total for s, x in enumerate(numerators)]
+    return Scaled(masses, denominator * start.total).fractions()
+
+
 def centred(potential: Scaled, weights: Mapping[int, int]) -> Scaled:
     """The potential, shifted so that its weighted mean is 0."""
     total = sum(weights.values())
@@ -108,8 +159,9 @@ def evaluate(mdp: MDP, choice: Mapping[int, int]) -> Evaluation:
         weights = stationary_weights(mdp, inside)
         value, total = Fraction(numerator, potential.denominator), sum(weights.values())
         potential = centred(potential, weights)
-        for state in members:
-            gain[state], bias[state] = value, potential.at(state)
+        centre = Scaled([potential.numerators[s] for s in members], potential.denominator)
+        for state, excess in zip(members, centre.fractions(), strict=True):
+            gain[state], bias[state] = value, excess
         distributions.append({state: Fraction(weights[state], total) for state in members})
 
     recurrent = {state for members in classes for state in members}
@@ -120,9 +172,9 @@ def evaluate(mdp: MDP, choice: Mapping[int, int]) -> Evaluation:
         totals = {
             s: costs[s] + expectation(mdp.transitions[s][a], values) for s, a in transient.items()
         }
-        solution = accumulate(mdp, transient, totals)
+        solution = accumulate(mdp, transient, totals).fractions()
         for state in transient:
-            values[state] = solution.at(state)
+            values[state] = solution[state]
 
     if len({gain[members[0]] for members in classes}) == 1:
         for state in transient:
@@ -142,18 +194,21 @@ def expectation(row: Distribution, values: Sequence[Fraction]) -> Fraction:
 
 
 def _identity_minus_chain(
-    mdp: MDP, choice: Mapping[int, int], states: list[int], columns: int
+    mdp: MDP, choice: Mapping[int, int], states: list[int], columns: int, discount: Fraction = _ONE
 ) -> solving.Rows:
-    """Rows of I − P for these states, each times its total, cut to the first columns."""
+    """Rows of I − discount · P, in integers by both denominators, cut to the first columns."""
+    kept, whole = discount.as_integer_ratio()
     index = dict(zip(states, range(columns), strict=False))
     rows = []
     for i, state in enumerate(states):
         row = mdp.transitions[state][choice[state]]
         entries = {
-            index[s]: -w for s, w in zip(row.successors, row.weights, strict=True) if s in index
+            index[s]: -w * kept
+            for s, w in zip(row.successors, row.weights, strict=True)
+            if kept and s in index
         }
         if i < columns:
-            entries[i] = entries.get(i, 0) + row.total
+            entries[i] = entries.get(i, 0) + row.total * whole
         rows.append(entries)
     return rows
 
@@ -171,7 +226,7 @@ def _right_side(
     ], scale
 
 
-def _spread(mdp: MDP, states: list[int], numerators: list[int]) -> list[int]:
+def _spread(mdp: MDP, states: Sequence[int], numerators: Sequence[int]) -> list[int]:
     values = [0] * mdp.num_states
     for state, numerator in zip(states, numerators, strict=True):
         values[state] = numerator

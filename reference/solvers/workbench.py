@@ -1,10 +1,13 @@
 """One model's quantities, each computed at most once, when first asked for."""
 
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from ..budget import Budget
-from ..model.mdp import MDP, AnyPolicy, chain_of, check_model
+from ..model.mdp import MDP, check_model
+from ..model.policies import AnyPolicy, chain_of
 from ..results import Policy, Solution, Witness
 from . import graph
 from .gain import multichain
@@ -14,6 +17,8 @@ from .outcome import Outcome
 from .times import diameter
 from .times import worst_case_diameter as worst_case
 
+_Value = TypeVar("_Value")
+
 
 class Workbench:
     """The budget applies to each search on its own. Gaps are None where they are undefined."""
@@ -21,15 +26,27 @@ class Workbench:
     def __init__(self, mdp: MDP, budget: Budget | None = None) -> None:
         check_model(mdp)
         self.mdp = mdp
-        self._budget = budget or Budget()
-        self._chains: dict[object, Workbench] = {}
+        self.budget = budget or Budget()
+        self._known: dict[Hashable, Any] = {}
+
+    def once(self, solve: Callable[..., _Value], *arguments: Hashable) -> _Value:
+        """solve(mdp, *arguments), for the quantities that share it."""
+        if (solve, arguments) not in self._known:
+            self._known[solve, arguments] = solve(self.mdp, *arguments)
+        return cast(_Value, self._known[solve, arguments])
 
     def under(self, policy: AnyPolicy) -> "Workbench":
         """That of the policy's chain."""
         key = tuple(entry if isinstance(entry, int) else tuple(entry) for entry in policy)
-        if key not in self._chains:
-            self._chains[key] = Workbench(chain_of(self.mdp, policy), self._budget)
-        return self._chains[key]
+        if key not in self._known:
+            self._known[key] = Workbench(chain_of(self.mdp, policy), self.budget)
+        return cast(Workbench, self._known[key])
+
+    @cached_property
+    def negated(self) -> "Workbench":
+        """That of the model with every reward negated, whose best is this one's worst."""
+        rewards = [[-reward for reward in row] for row in self.mdp.rewards]
+        return Workbench(MDP(self.mdp.transitions, rewards), self.budget)
 
     @cached_property
     def communicating(self) -> bool:
@@ -56,6 +73,16 @@ class Workbench:
             return multichain.solve_communicating(self.mdp, self.top)
         return multichain.solve_multichain(self.mdp)
 
+    @cached_property
+    def bias_optimal(self) -> Solution:
+        choice = dict(enumerate(self.optimal_policy))
+        return multichain.improve(self.mdp, choice, multichain.BIAS_OPTIMAL)
+
+    @property
+    def blackwell_policy(self) -> Policy:
+        choice = dict(enumerate(self.optimal_policy))
+        return multichain.improve(self.mdp, choice, multichain.blackwell_terms(self.mdp)).policy
+
     @property
     def optimal_gains(self) -> tuple[Fraction, ...]:
         if self.communicating:
@@ -79,26 +106,26 @@ class Workbench:
 
     @cached_property
     def worst_case_diameter(self) -> Outcome:
-        return worst_case.worst_case_diameter(self.mdp, self._budget)
+        return worst_case.worst_case_diameter(self.mdp, self.budget)
 
     @cached_property
     def gap(self) -> Outcome | None:
         if not self.communicating:
             return None
-        return constant_gains.gap(self.mdp, self.top, self.bottom, self._budget)
+        return constant_gains.gap(self.mdp, self.top, self.bottom, self.budget)
 
     @cached_property
     def start_state_gap(self) -> Outcome | None:
         if self.gap is None:
             return None
-        return start_states.start_state_gap(self.mdp, self.top, self.gap, self._budget)
+        return start_states.start_state_gap(self.mdp, self.top, self.gap, self.budget)
 
     def min_sigma_gap(self, sigma: Fraction) -> Outcome | None:
         if not self.communicating:
             return None
         if sigma == self.top.gain:
             return self.gap
-        return constant_gains.min_sigma_gap(self.mdp, sigma, self.top, self.bottom, self._budget)
+        return constant_gains.min_sigma_gap(self.mdp, sigma, self.top, self.bottom, self.budget)
 
     def max_sigma_gap(self, sigma: Fraction) -> Outcome | None:
         return (

@@ -11,10 +11,10 @@ import pytest
 
 from satmdp import MDP, InvalidInput, load
 from satmdp.audit import Case, assert_optimal, assert_value, cases
+from satmdp.audit.case_sets.selection import FIRST_QUANTITIES
 from satmdp.audit.judging.kinds import KINDS
 from satmdp.audit.questions.scope import slower_than
 from satmdp.reference import definitions
-from satmdp.reference.quantities.table import QUANTITIES
 
 WIDE = {"assume": "any", "any_rewards": True, "seed": 7, "examples": 60}
 NARROW = {"tolerance": "1e-3", "min_probability": "1e-3", "max_diameter": 100, "examples": 60}
@@ -40,7 +40,7 @@ def test_case_set_1_never_changes(quantity, options, digest):
 
 
 def test_curated_cases_come_first_and_name_their_fault():
-    for quantity in QUANTITIES:
+    for quantity in FIRST_QUANTITIES:
         chosen = cases(quantity, assume="any", any_rewards=True, examples=3)
         assert len({case.id for case in chosen}) == len(chosen)
         assert all(case.catches in KINDS for case in chosen[:-3])

@@ -7,13 +7,14 @@ import pytest
 
 import satmdp
 from satmdp.audit import cases, read_vectors
+from satmdp.audit.case_sets.selection import FIRST_QUANTITIES
 from satmdp.reference.formats.json_model import from_document
 from satmdp.reference.quantities.table import QUANTITIES
 
 RELEASED = Path(__file__).parent / "released" / "vectors-1.json"
 
 
-@pytest.mark.parametrize("quantity", QUANTITIES)
+@pytest.mark.parametrize("quantity", FIRST_QUANTITIES)
 def test_vectors_fit_the_schema_and_are_proved(quantity, satmdp_cli, tmp_path):
     path = tmp_path / "vectors.json"
     run = satmdp_cli("vectors", "--quantity", quantity, "--assume=any", "--examples=3", "-o", path)

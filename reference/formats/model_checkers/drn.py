@@ -9,7 +9,15 @@ from satmdp.reference.errors import InvalidInput, located, quoted
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
 from satmdp.reference.model.rationals import readable
-from ..text import action_names, check_count, index, note_rounding, numbered_lines, uniform_start
+from ..text import (
+    action_names,
+    check_count,
+    index,
+    note_rounding,
+    numbered_lines,
+    state_labels,
+    uniform_start,
+)
 
 _ONE_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
 _SECTIONS = ("@type", "@value_type", "@placeholders", *_ONE_LINE)
@@ -29,7 +37,7 @@ class _Action:
 @dataclass
 class _State:
     line: int
-    initial: bool
+    labels: list[str]
     rewards: list[str]
     actions: list[_Action] = field(default_factory=list)
 
@@ -76,11 +84,16 @@ def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
     means = [[paid(state) + paid(action) for action in state.actions] for state in states]
     if kind is Numeral:
         note_rounding(used, "Storm", "storm --exact --exportbuild m.drn", intake)
+    labels: dict[str, list[int]] = {}
+    for s, state in enumerate(states):
+        for label in dict.fromkeys(state.labels):
+            labels.setdefault(label, []).append(s)
     return MDP(
         rows,
         means,
         action_names=action_names([[a.label for a in state.actions] for state in states]),
-        initial=uniform_start([s for s, state in enumerate(states) if state.initial], intake),
+        initial=uniform_start(labels.get("init", []), intake),
+        labels=state_labels(labels),
         notes=intake.notes(),
     )
 
@@ -136,8 +149,7 @@ def _add(states: list[_State], number: int, line: str, count: int) -> None:
         if kind == "state":
             if index(name, "a state") != len(states):
                 raise InvalidInput(f"expected state {len(states)}, but found state {name}")
-            initial = "init" in (label.strip('"') for label in labels)
-            states.append(_State(number, initial, rewards))
+            states.append(_State(number, [label.strip('"') for label in labels], rewards))
             return
         if states:
             states[-1].actions.append(_Action(number, None if name == _NO_LABEL else name, rewards))
@@ -190,11 +202,18 @@ def to_file_text(mdp: MDP) -> tuple[str, list[str]]:
     if names and not all(_is_label(name) for listed in names for name in listed):
         names = None
         lost.append("these names of actions, which must be single words")
+    marks = [" init" if s in mdp.initial else "" for s in range(mdp.num_states)]
+    for label, states in mdp.labels.items():
+        if not (states and label.isprintable() and label not in ("", "init") and '"' not in label):
+            lost.append(f"the label {quoted(label)}")
+            continue
+        for s in states:
+            marks[s] += f" {label}" if label.isidentifier() else f' "{label}"'
     lines = ["@type: MDP", "@value_type: rational", "@parameters", "", "@reward_models", "reward"]
     lines += ["@nr_states", str(mdp.num_states)]
     lines += ["@nr_choices", str(sum(map(len, mdp.transitions))), "@model"]
     for s, rows in enumerate(mdp.transitions):
-        lines.append(f"state {s} [0]{' init' if s in mdp.initial else ''}")
+        lines.append(f"state {s} [0]{marks[s]}")
         for a, row in enumerate(rows):
             lines.append(f"\taction {names[s][a] if names else a} [{readable(mdp.rewards[s][a])}]")
             lines += [f"\t\t{successor} : {readable(p)}" for successor, p in row.items()]

@@ -21,6 +21,7 @@ from ..text import (
     index,
     note_rounding,
     numbered_lines,
+    state_labels,
     uniform_start,
 )
 
@@ -75,17 +76,18 @@ def from_files(path: Path, rewards: Sequence[str], intake: Intake) -> MDP:
             numbers += _add_rewards(table, file, intake)
     if not table.from_storm:
         note_rounding(numbers, "PRISM", "prism -exact -exportmodel m.all", intake)
-    initial: list[int] = []
+    labels: dict[str, list[int]] = {}
     beside = (path.with_name(f"{_stem(path)}.lab{packing}") for packing in ("", ".gz", ".xz"))
-    if labels := next(filter(Path.is_file, beside), None):
-        with located(str(labels)):
-            initial = _initial_states(decode(read_bytes(labels)), len(table.states))
+    if label_file := next(filter(Path.is_file, beside), None):
+        with located(str(label_file)):
+            labels = _labels(decode(read_bytes(label_file)), len(table.states))
     states = [[choices[key] for key in sorted(choices)] for choices in table.states]
     return MDP(
         [[{s: sum(ps) for s, ps in c.parts.items()} for c in choices] for choices in states],
         [[choice.reward for choice in choices] for choices in states],
         action_names=action_names([[choice.label for choice in choices] for choices in states]),
-        initial=uniform_start(initial, intake),
+        initial=uniform_start(labels.get("init", []), intake),
+        labels=state_labels(labels),
         notes=intake.notes(),
     )
 
@@ -321,19 +323,24 @@ def _add_rewards(table: _Table, file: Path, intake: Intake) -> list[Numeral]:
     return [Numeral(fields[-1]) for _, fields in lines]
 
 
-def _initial_states(text: str, count: int) -> list[int]:
+def _labels(text: str, count: int) -> dict[str, list[int]]:
+    """PRISM declares 0="init" and lists `STATE: 0`. Storm declares init and lists `STATE init`."""
     lines = _lines(text)
-    number, declared = next(lines, (1, []))
-    # PRISM declares 0="init" and lists `STATE: 0`. Storm declares init and lists `STATE init`.
-    marks = {word.partition("=")[0] for word in declared if word.partition("=")[2] == '"init"'}
-    if "#DECLARATION" in text:
-        marks = {"init"}
-    elif not all("=" in word for word in declared):
-        raise InvalidInput(f'line {number}: expected labels such as 0="init", or #DECLARATION')
-    states = set()
+    if declaration := re.search(r"#DECLARATION(.*?)#END", text, re.DOTALL):
+        names = {name: name for name in declaration[1].split()}
+        last = sum(1 for _ in numbered_lines(text[: declaration.end()]))
+        lines = (line for line in lines if line[0] > last)
+    else:
+        number, declared = next(lines, (1, []))
+        if not all("=" in word for word in declared):
+            raise InvalidInput(f'line {number}: expected labels such as 0="init", or #DECLARATION')
+        names = {word.partition("=")[0]: word.partition("=")[2].strip('"') for word in declared}
+    labels: dict[str, set[int]] = {name: set() for name in names.values()}
     for number, fields in lines:
-        state, *labels = " ".join(fields).replace(":", " ").split() or [""]
-        if marks.intersection(labels):
-            with located(f"line {number}"):
-                states.add(index(state, "a state", count))
-    return sorted(states)
+        state, *marks = " ".join(fields).replace(":", " ").split() or [""]
+        with located(f"line {number}"):
+            for mark in marks:
+                if mark not in names and not declaration:
+                    raise InvalidInput(f"the label {quoted(mark)} is not declared")
+                labels.setdefault(names.get(mark, mark), set()).add(index(state, "a state", count))
+    return {name: sorted(states) for name, states in labels.items()}

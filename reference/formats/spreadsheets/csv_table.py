@@ -294,6 +294,8 @@ def _outcome(
 def to_file_text(mdp: MDP, delimiter: str) -> tuple[str, list[str]]:
     """The model's file, and what the format could not hold."""
     lost = [] if mdp.initial.successors == (0,) else ["the initial distribution"]
+    if mdp.labels:
+        lost.append("the labels of states")
     states, actions = mdp.state_names, mdp.action_names
     if states and not _survive(states):
         states = None

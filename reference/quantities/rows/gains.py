@@ -1,12 +1,18 @@
 """The long-run average reward."""
 
 from fractions import Fraction
+from itertools import islice
 
 from satmdp.reference import definitions
+from satmdp.reference.model.policies import AnyPolicy
 from satmdp.reference.results import Witness
+from satmdp.reference.solvers.chains import evaluate
+from satmdp.reference.solvers.gain.multichain import blackwell_terms, series
+from satmdp.reference.solvers.totals.policy_iteration import q_values
 from satmdp.reference.solvers.workbench import Workbench
 from ..optimistic_gain import optimistic_gains, optimistic_policy
 from ..quantity import Quantity, Shape
+from .combinators import MINIMIZE, or_least, under_policy
 
 _GAINS = ("optimal_gains",)
 
@@ -15,53 +21,83 @@ def _common(gains: tuple[Fraction, ...]) -> Fraction | None:
     return gains[0] if gains.count(gains[0]) == len(gains) else None
 
 
-def _witness(bench: Workbench) -> Witness:
-    return Witness(bench.optimal_gains[0], bench.optimal_policy, 0)
+def _witness(bench: Workbench, minimize: bool = False) -> Witness:
+    return Witness(_gains(bench, minimize=minimize)[0], _policy(bench, minimize=minimize), 0)
 
+
+def _bias_span(bench: Workbench) -> Fraction:
+    return max(bench.bias_optimal.bias) - min(bench.bias_optimal.bias)
+
+
+def _bellman_gaps(bench: Workbench) -> tuple[tuple[Fraction, ...], ...]:
+    best = bench.bias_optimal
+    return tuple(
+        tuple(best.gain[state] + best.bias[state] - q for q in worth)
+        for state, worth in enumerate(q_values(bench.mdp, best.bias))
+    )
+
+
+def _value_series(bench: Workbench, shares: AnyPolicy) -> tuple[tuple[Fraction, ...], ...]:
+    """For each state, the terms by which discounts near 1 rank policies, the weightiest first."""
+    chain = bench.under(shares).mdp
+    choice = dict.fromkeys(range(chain.num_states), 0)
+    terms = series(chain, choice, evaluate(chain, choice))
+    return tuple(zip(*islice(terms, blackwell_terms(chain)), strict=True))
+
+
+_gains = or_least(lambda bench: bench.optimal_gains)
+_policy = or_least(lambda bench: bench.optimal_policy, signed=False)
 
 # fmt: off
 ROWS = (
     Quantity(
         "optimal_gains", "the best long-run average reward from each state",
-        (), Shape.PER_STATE, lambda bench: bench.optimal_gains, definitions.optimal_gains,
-        symbol="ρ*", in_summary=True, claims=_GAINS,
+        (), Shape.PER_STATE, _gains, definitions.optimal_gains,
+        options=MINIMIZE, symbol="ρ*", in_summary=True, claims=_GAINS,
     ),
     Quantity(
         "optimal_gain", "the best long-run average reward, if it is the same from every state",
-        (), Shape.NUMBER, lambda bench: bench.optimal_gain, definitions.optimal_gain,
-        symbol="ρ*", why_undefined=lambda bench: "ρ* depends on the start", in_summary=True,
-        witness=_witness, claims=_GAINS,
+        (), Shape.NUMBER, or_least(lambda bench: bench.optimal_gain), definitions.optimal_gain,
+        options=MINIMIZE, symbol="ρ*", why_undefined=lambda bench: "ρ* depends on the start",
+        in_summary=True, witness=_witness, claims=_GAINS,
     ),
     Quantity(
         "optimal_policy",
         "a policy with the best gain from every state, greedy for the optimality equations",
-        (), Shape.POLICY, lambda bench: bench.optimal_policy, definitions.optimal_policies,
-        symbol="π*", in_summary=True, claims=_GAINS,
-        worth=lambda bench, shares: bench.under(shares).optimal_gains,
+        (), Shape.POLICY, _policy, definitions.optimal_policies,
+        options=MINIMIZE, symbol="π*", in_summary=True, claims=_GAINS,
+        worth=lambda bench, shares, minimize=False: bench.under(shares).optimal_gains,
     ),
     Quantity(
-        "optimal_bias",
-        "a solution h of the optimality equation, if ρ* is the same from every state",
-        (), Shape.BIAS, lambda bench: None if bench.optimal_gain is None else bench.solution.bias,
-        lambda mdp: None,
-        claims=_GAINS,
+        "optimal_bias", "the greatest bias of any policy with the best gains, at each state",
+        (), Shape.BIAS, or_least(lambda bench: bench.bias_optimal.bias), definitions.optimal_bias,
+        options=MINIMIZE, symbol="h*", claims=_GAINS,
     ),
     Quantity(
-        "bias_span", "the greatest bias less the least",
-        (), Shape.NUMBER, lambda bench: max(bench.solution.bias) - min(bench.solution.bias),
-        lambda mdp: None,
+        "bias_span", "the greatest entry of h* less the least",
+        (), Shape.NUMBER, or_least(_bias_span, signed=False), definitions.bias_span,
+        options=MINIMIZE, symbol="H",
+    ),
+    Quantity(
+        "bellman_gaps", "what an action loses: ρ*(s) + h*(s) − r(s, a) − p(s, a)·h*",
+        (), Shape.PER_PAIR, or_least(_bellman_gaps, signed=False), definitions.bellman_gaps,
+        options=MINIMIZE, title="Bellman gaps",
+    ),
+    Quantity(
+        "blackwell_policy", "a policy that is optimal for every discount near 1",
+        (), Shape.POLICY, or_least(lambda bench: bench.blackwell_policy, signed=False),
+        definitions.blackwell_policies,
+        options=MINIMIZE, title="Blackwell policy", worth=or_least(_value_series),
     ),
     Quantity(
         "policy_gain", "the policy's long-run average reward from each state",
-        ("policy",), Shape.PER_STATE, lambda bench, policy: bench.under(policy).optimal_gains,
-        definitions.gain,
-        symbol="ρ_π", claims=_GAINS, often_constant=True,
+        ("policy",), Shape.PER_STATE, under_policy(_gains), definitions.gain,
+        symbol="ρ_π", in_summary=True, claims=_GAINS, often_constant=True,
     ),
     Quantity(
         "policy_bias", "the policy's total reward in excess of its gain, from each state",
-        ("policy",), Shape.BIAS, lambda bench, policy: bench.under(policy).solution.bias,
-        definitions.bias,
-        symbol="h_π", claims=_GAINS,
+        ("policy",), Shape.BIAS, under_policy(lambda bench: bench.solution.bias), definitions.bias,
+        symbol="h_π", in_summary=True, claims=_GAINS,
     ),
     Quantity(
         "optimistic_gain",

@@ -4,6 +4,7 @@ from satmdp.reference import definitions
 from satmdp.reference.solvers.outcome import Outcome
 from satmdp.reference.solvers.times.diameter import policy_diameter
 from ..quantity import Quantity, Shape
+from .combinators import under_policy
 
 # fmt: off
 ROWS = (
@@ -24,7 +25,7 @@ ROWS = (
     Quantity(
         "policy_diameter", "the policy's longest finite expected time from one state to another",
         ("policy",), Shape.NUMBER,
-        lambda bench, policy: policy_diameter(bench.under(policy).mdp, (0,) * len(policy)).value,
+        under_policy(lambda bench: policy_diameter(bench.mdp).value),
         definitions.policy_diameter,
         symbol="D_π", claims=("worst_case_diameter",),
     ),

@@ -1,6 +1,6 @@
 """The optimality equations of any model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from satmdp.reference.budget import spend
@@ -10,13 +10,16 @@ from ..chains import centred, evaluate, expectation, stationary_weights
 from ..graph import Box, Choice, as_policy, end_components, whole
 from .communicating import Optimum, canonical, optimise
 
+# How many terms `improve` needs. Only the third makes sure that no optimal policy has more bias.
+GAIN_OPTIMAL, BIAS_OPTIMAL = 2, 3
+
 
 def solve_communicating(mdp: MDP, optimum: Optimum) -> Solution:
     """The Solution that a canonical maximum stands for."""
     bias = centred(optimum.potential, stationary_weights(mdp, optimum.recurrent(mdp)))
     return Solution(
         (optimum.gain,) * mdp.num_states,
-        tuple(map(bias.at, range(mdp.num_states))),
+        bias.fractions(),
         as_policy(mdp, optimum.choice),
     )
 
@@ -31,34 +34,73 @@ def solve_multichain(mdp: MDP) -> Solution:
             choice[state] = max(actions, key=mdp.rewards[state].__getitem__)
         else:
             choice |= canonical(mdp, component, optimise(mdp, component)).choice
-    choice, evaluation = improve_fully(mdp, box, choice)
-    return Solution(evaluation.gain, evaluation.bias, as_policy(mdp, choice))
+    return improve(mdp, choice, GAIN_OPTIMAL)
 
 
-def improve_fully(mdp: MDP, box: Box, choice: Choice) -> tuple[Choice, Evaluation]:
-    """Multichain policy iteration (Puterman 2005, section 9.2) in a box that covers all states.
+def improve(mdp: MDP, choice: Choice, terms: int) -> Solution:
+    """Policy iteration on that many terms of the discounted value's series at discount 1.
 
-    At the end P g ≤ g for all actions, and r + P h ≤ g + h for those with P g = g.
+    The terms are the gain g, the bias h, and then each the bias of the last one negated (Puterman
+    2005, chapter 10). Actions are compared by P g, then r + P h, then P y for each later term y.
+    A switch improves the value at all discounts near 1, so no policy comes twice.
     """
     while True:
-        spend(0)
         evaluation = evaluate(mdp, choice)
-        gain, bias = evaluation.gain, evaluation.bias
-        best_gain = {
-            s: _best(actions, [expectation(mdp.transitions[s][a], gain) for a in actions])
-            for s, actions in box.items()
-            if len(actions) > 1
-        }
-        switches = {s: best[0] for s, best in best_gain.items() if choice[s] not in best}
+        tied = {state: actions for state, actions in whole(mdp).items() if len(actions) > 1}
+        switches: Choice = {}
+        for order, term in zip(range(terms), series(mdp, choice, evaluation), strict=False):
+            spend(0)
+            for state, actions in tied.items():
+                worth = [expectation(mdp.transitions[state][a], term) for a in actions]
+                if order == 1:
+                    worth = [x + mdp.rewards[state][a] for x, a in zip(worth, actions, strict=True)]
+                tied[state] = _best(actions, worth)
+            switches = {state: best[0] for state, best in tied.items() if choice[state] not in best}
+            tied = {state: actions for state, actions in tied.items() if len(actions) > 1}
+            if (
+                switches
+                or not tied
+                or (order == BIAS_OPTIMAL and _tied_for_good(mdp, choice, tied))
+            ):
+                break
         if not switches:
-            for s, actions in best_gain.items():
-                rows, rewards = mdp.transitions[s], mdp.rewards[s]
-                best = _best(actions, [rewards[a] + expectation(rows[a], bias) for a in actions])
-                if choice[s] not in best:
-                    switches[s] = best[0]
-        if not switches:
-            return choice, evaluation
+            return Solution(evaluation.gain, evaluation.bias, as_policy(mdp, choice))
         choice = choice | switches
+
+
+def blackwell_terms(mdp: MDP) -> int:
+    """Later terms are combinations of these, so they break no further tie."""
+    return mdp.num_states + BIAS_OPTIMAL
+
+
+def series(mdp: MDP, choice: Choice, evaluation: Evaluation) -> Iterator[Sequence[Fraction]]:
+    """The terms that `improve` compares, without end."""
+    yield evaluation.gain
+    term, rows = evaluation.bias, [[mdp.transitions[s][choice[s]]] for s in range(mdp.num_states)]
+    while True:
+        yield term
+        term = evaluate(MDP(rows, [[-x] for x in term]), dict.fromkeys(choice, 0)).bias
+
+
+def _tied_for_good(mdp: MDP, choice: Choice, tied: Box) -> bool:
+    """Whether the tied actions differ only among states that the chain cannot tell apart.
+
+    Every term is equal on such states, so this spares up to S solves on a symmetric model.
+    """
+
+    def masses(state: int, action: int) -> frozenset[tuple[int, Fraction]]:
+        by_block: dict[int, Fraction] = {}
+        for successor, p in mdp.transitions[state][action].items():
+            by_block[block[successor]] = by_block.get(block[successor], 0) + p
+        return frozenset(by_block.items())
+
+    block, count = dict.fromkeys(choice, 0), 0
+    while count < len(set(block.values())):
+        count = len(set(block.values()))
+        marks = {s: (block[s], mdp.rewards[s][a], masses(s, a)) for s, a in choice.items()}
+        numbers = {mark: number for number, mark in enumerate(dict.fromkeys(marks.values()))}
+        block = {state: numbers[mark] for state, mark in marks.items()}
+    return all(len({masses(state, a) for a in actions}) == 1 for state, actions in tied.items())
 
 
 def _best(actions: Sequence[int], values: list[Fraction]) -> list[int]:

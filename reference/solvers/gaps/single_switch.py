@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from satmdp.reference.budget import spend
-from satmdp.reference.model.mdp import MDP, chain_of
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.model.policies import chain_of
 from ..chains import accumulate, class_gain, weighted_sum
 from ..gain.communicating import Optimum
 from ..graph import Choice, as_policy, only, reachable, whole, with_one_class

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
-from satmdp.reference.model.mdp import MDP, chain_of
-from satmdp.reference.results import Policy, Witness
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.results import Witness
 from .. import floats
 from ..chains import Scaled, accumulate
 from ..graph import (
@@ -74,17 +73,16 @@ def upper_times(mdp: MDP) -> Iterator[tuple[int, list[float] | None]]:
     yield from ((target, None) for target in left)
 
 
-def policy_diameter(mdp: MDP, policy: Policy) -> Witness:
-    """D_π. Where no two states are connected it is 0, from state 0 to itself."""
-    if communicates(chain := chain_of(mdp, policy)):
-        return replace(diameter(chain), policy=policy)
-    box = only(dict(enumerate(policy)))
-    best = Witness(Fraction(0), policy, 0, 0)
-    for target in range(mdp.num_states):
-        sure = almost_sure(mdp, box, [target])
-        value, start = farthest(accumulate(mdp, {state: policy[state] for state in sure}))
+def policy_diameter(chain: MDP) -> Witness:
+    """D_π of a chain. Where no two states are connected it is 0, from state 0 to itself."""
+    if communicates(chain):
+        return diameter(chain)
+    best = Witness(Fraction(0), as_policy(chain, {}), 0, 0)
+    for target in range(chain.num_states):
+        sure = almost_sure(chain, whole(chain), [target])
+        value, start = farthest(accumulate(chain, dict.fromkeys(sure, 0)))
         if value > best.value:
-            best = Witness(value, policy, start, target)
+            best = Witness(value, best.policy, start, target)
     return best
 
 

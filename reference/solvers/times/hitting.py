@@ -16,8 +16,7 @@ def least_times(mdp: MDP, box: Box, targets: Collection[int]) -> tuple[list[Exte
     sure = almost_sure(mdp, box, targets)
     times, _ = iterate_times(mdp, sure, route(mdp, sure, targets), sign=-1)
     return [
-        times.at(s) if s in sure else Fraction(0) if s in targets else math.inf
-        for s in range(mdp.num_states)
+        time if s in sure or s in targets else math.inf for s, time in enumerate(times.fractions())
     ], lowest_attaining(mdp, sure, times)
 
 

@@ -1,20 +1,27 @@
 """The solvers against enumeration. `pytest --models 10000` makes the long run."""
 
+import inspect
+import json
+import math
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
 import pytest
-from random_models import random_model, random_policy, relabelled
+from flint import fmpz_mat
+from random_models import random_model, random_policy, random_shares, relabelled
 
 import satmdp
 from satmdp.reference import definitions
+from satmdp.reference.definitions.matrices import transition_matrix
 from satmdp.reference.quantities.quantity import Shape
-from satmdp.reference.solvers import floats
+from satmdp.reference.results import ends
+from satmdp.reference.solvers import chains, floats
 from satmdp.reference.solvers.gaps import constant_gains
 from satmdp.reference.solvers.linear import solving
 
 SHARDS = 10
+MANY_STEPS = 20
 VALUES = (
     *("optimal_gain", "diameter", "worst_case_diameter", "gap", "start_state_gap"),
     *("sigma_margin", "min_sigma_gap", "max_sigma_gap"),
@@ -24,19 +31,29 @@ VALUES = (
 @pytest.fixture(autouse=True)
 def remembered_definitions(monkeypatch):
     """Each quantity's definition enumerates afresh, which would take most of the run."""
-    for name in ("gain", "diameter"):
-        monkeypatch.setattr(definitions, name, lru_cache(getattr(definitions, name)))
+    modules = [definitions, *(m for m in vars(definitions).values() if inspect.ismodule(m))]
+    modules = [module for module in modules if module.__name__.startswith(definitions.__name__)]
+    for name in ("gain", "diameter", "limiting_matrix", "policy_discounted_values", "periods"):
+        remembered = lru_cache(getattr(definitions, name))
+        for module in modules:
+            if hasattr(module, name):
+                monkeypatch.setattr(module, name, remembered)
+
+
+def force_floats(monkeypatch):
+    monkeypatch.setattr(floats, "MIN_STATES", 1)
+    monkeypatch.setattr(solving, "LIFT_FROM", 1)
+    monkeypatch.setattr(constant_gains, "HEAD_START", 0)
+    # A long local search would stumble on the answer, and hide a fault in the complete ones.
+    monkeypatch.setattr(constant_gains, "_LOCAL_STEPS_PER_NODE", 1)
+    monkeypatch.setattr(chains, "_LONG_BITS", 0)
 
 
 @pytest.fixture(params=["exact", "floats"])
 def path(request, monkeypatch):
     """Small models skip the floats, so every float method is forced on for a second run."""
     if request.param == "floats":
-        monkeypatch.setattr(floats, "MIN_STATES", 1)
-        monkeypatch.setattr(solving, "LIFT_FROM", 1)
-        monkeypatch.setattr(constant_gains, "HEAD_START", 0)
-        # A long local search would stumble on the answer, and hide a fault in the complete ones.
-        monkeypatch.setattr(constant_gains, "_LOCAL_STEPS_PER_NODE", 1)
+        force_floats(monkeypatch)
 
 
 @pytest.fixture(params=range(SHARDS))
@@ -51,30 +68,65 @@ def pick_sigma(mdp, rng):
     return rng.choice([one, one, (one + other) / 2, one + Fraction(1, 10**40), Fraction(1, 2)])
 
 
-@pytest.mark.usefixtures("path")
-def test_every_quantity(cases):
+def test_every_quantity(cases, monkeypatch):
     for mdp, rng in cases:
         drawn = draw_inputs(mdp, rng)
         for key, quantity in satmdp.QUANTITIES.items():
             if "radius" in quantity.inputs and mdp.num_states > 3:
                 continue  # its definition tries every order of the states
-            if key in ("optimal_bias", "bias_span"):
+            names = [*quantity.inputs, *(name for name in quantity.options if rng.random() < 0.4)]
+            inputs = {name: drawn[name] for name in names}
+            found = [satmdp.compute(mdp, key, budget=None, **inputs)]
+            with monkeypatch.context() as patch:
+                force_floats(patch)
+                found.append(satmdp.compute(mdp, key, budget=None, **inputs))
+            if key.endswith("mixing_time") and MANY_STEPS < found[0] < math.inf:
+                assert found[0] == found[1]
+                assert_mixes_at(mdp, inputs.get("policy"), int(found[0]))
                 continue
-            inputs = {name: drawn[name] for name in quantity.inputs}
-            found = satmdp.compute(mdp, key, budget=None, **inputs)
             defined = quantity.define(mdp, **inputs)
             if quantity.shape is Shape.POLICY:
-                assert found in defined, (mdp, key, inputs)
+                assert set(found) <= set(defined), (mdp, key, inputs)
             else:
-                assert found == as_tuples(defined), (mdp, key, inputs)
+                assert found == [as_tuples(defined)] * 2, (mdp, key, inputs)
 
 
 def draw_inputs(mdp, rng):
     return {
         "sigma": pick_sigma(mdp, rng),
-        "policy": random_policy(mdp, rng),
+        "policy": rng.choice([random_policy, random_shares])(mdp, rng),
+        "discount": rng.choice([Fraction(x) for x in ("0", "1/2", "2/3", "0.99", "0.999999999")]),
+        "horizon": rng.choice([0, 1, 2, 3, 7]),
+        "target": tuple(rng.sample(range(mdp.num_states), rng.randint(1, min(2, mdp.num_states)))),
         "radius": [[Fraction(rng.choice([0, 1, 3, 9]), 4) for _ in rows] for rows in mdp.rewards],
+        "minimize": True,
     }
+
+
+def assert_mixes_at(mdp, policy, steps):
+    """Too many steps for the definition: powers in fixed point, with bits to spare."""
+    bits = 3 * steps.bit_length() + 300
+    unit, distances = 1 << bits, []
+
+    def fixed(matrix):
+        return fmpz_mat([[int(p * unit) for p in row] for row in matrix])
+
+    def product(left, right):
+        return fmpz_mat([[x >> bits for x in row] for row in (left * right).tolist()])
+
+    for pi in [policy] if policy else definitions.policies(mdp):
+        power = chain = fixed(transition_matrix(mdp, pi))
+        for digit in bin(steps - 1)[3:]:
+            power = product(power, power) if digit == "0" else product(product(power, power), chain)
+        limit = fixed(definitions.limiting_matrix(mdp, pi))
+        distances.append(
+            [
+                max(sum(map(abs, row)) for row in (m - limit).tolist())
+                for m in (power, product(power, chain))
+            ]
+        )
+    before, after = map(max, zip(*distances, strict=True))
+    assert after <= unit // 2 < before, (mdp, policy)
 
 
 def as_tuples(value):
@@ -84,7 +136,14 @@ def as_tuples(value):
 @pytest.mark.usefixtures("path")
 def test_witnesses_and_certificates(cases):
     for mdp, rng in cases:
-        found = satmdp.analyze(mdp, pick_sigma(mdp, rng), budget=None)
+        drawn = draw_inputs(mdp, rng)
+        inputs = {"discount": drawn["discount"], "target": drawn["target"]}
+        keys = ["optimal_gains", "discounted_values", "reach_probabilities", "hitting_times"]
+        found = satmdp.analyze(mdp, only=keys, minimize=rng.random() < 0.5, **inputs)
+        proved = satmdp.verify(mdp, json.loads(json.dumps(satmdp.certify(found))))
+        assert [claim.value for claim in proved] == [getattr(found, key) for key in keys], mdp
+
+        found = satmdp.analyze(mdp, drawn["sigma"], budget=None)
         for key, witness in found.witnesses.items():
             assert witness.value == getattr(found, key), (mdp, key)
         assert_witnesses_attain(found)
@@ -129,7 +188,7 @@ def test_enclosures_hold_the_value_and_narrow(cases):
 
 def test_policy_quantities(cases):
     for mdp, rng in cases:
-        policy = random_policy(mdp, rng)
+        policy = rng.choice([random_policy, random_shares])(mdp, rng)
         found = satmdp.evaluate(mdp, policy)
         assert list(found.gain) == definitions.gain(mdp, policy), mdp
         assert list(found.bias) == definitions.bias(mdp, policy), mdp
@@ -140,11 +199,9 @@ def test_policy_quantities(cases):
         ]
 
         targets = rng.sample(range(mdp.num_states), rng.randint(1, min(2, mdp.num_states)))
-        times = {
-            pi: definitions.hitting_times(mdp, pi, targets) for pi in definitions.policies(mdp)
-        }
-        assert list(satmdp.hitting_times(mdp, targets, policy=policy)) == times[policy], mdp
-        least = [min(column) for column in zip(*times.values(), strict=True)]
+        times = definitions.hitting_times(mdp, policy, targets)
+        assert list(satmdp.hitting_times(mdp, targets, policy=policy)) == times, mdp
+        least = definitions.least_hitting_times(mdp, targets)
         assert list(satmdp.hitting_times(mdp, targets)) == least, mdp
 
         witness = satmdp.policy_diameter_witness(mdp, policy)
@@ -192,10 +249,68 @@ def test_optimal_policies(cases):
                 satmdp.unichain_optimal_policy(mdp)
 
 
-def test_relabelling_changes_no_value(cases):
+def test_the_searches_over_chains_enclose_their_values(cases):
     for mdp, rng in cases:
-        sigma = pick_sigma(mdp, rng)
-        shuffled, old_index = relabelled(mdp, rng)
-        before, after = (satmdp.analyze(model, sigma, budget=None) for model in (mdp, shuffled))
-        assert [getattr(after, key) for key in VALUES] == [getattr(before, key) for key in VALUES]
-        assert list(after.optimal_gains) == [before.optimal_gains[s] for s in old_index]
+        if min(min(row.values()) for rows in mdp.transitions for row in rows) < 1e-30:
+            continue  # thousands of squarings, and the same search
+        keys = ["mixing_time", "transient_time"]
+        full = satmdp.analyze(mdp, only=keys, budget=None)
+        early = satmdp.analyze(mdp, only=keys, budget=satmdp.Budget(nodes=rng.randint(0, 3)))
+        for key in keys:
+            lower, upper = ends(getattr(early, key))
+            assert lower == early.witnesses[key].value <= getattr(full, key) <= upper, (mdp, key)
+        slowest = full.witnesses["mixing_time"].policy
+        assert satmdp.compute(mdp, "policy_mixing_time", policy=slowest) == full.mixing_time
+
+
+def test_renumbering_changes_no_value(cases):
+    for mdp, rng in cases:
+        drawn = draw_inputs(mdp, rng)
+        shuffled, states, actions = relabelled(mdp, rng)
+        moved = drawn | {
+            "target": [states.index(s) for s in drawn["target"]],
+            "radius": [[drawn["radius"][s][a] for a in actions[s]] for s in states],
+            "policy": [
+                actions[s].index(old)
+                if isinstance(old := drawn["policy"][s], int)
+                else [old[a] for a in actions[s]]
+                for s in states
+            ],
+        }
+        for key, quantity in satmdp.QUANTITIES.items():
+            if quantity.shape in (Shape.POLICY, Shape.POLICY_PER_STEP) or (
+                key.endswith("mixing_time")
+                and max(row.total for rows in mdp.transitions for row in rows) > 10**99
+            ):
+                continue  # ties go to the lowest action; thousands of squarings
+            before, after = (
+                satmdp.compute(model, key, budget=None, **{n: given[n] for n in quantity.inputs})
+                for model, given in ((mdp, drawn), (shuffled, moved))
+            )
+            expected = before and renumbered(before, quantity.shape, states, actions)
+            unordered = quantity.shape in (
+                Shape.CLASSES,
+                Shape.COUNT_PER_CLASS,
+                Shape.ROW_PER_CLASS,
+            )
+            assert (tuple(sorted(after)) if unordered else after) == expected, (mdp, key)
+
+
+def renumbered(value, shape, states, actions):
+    def by_state(row):
+        return tuple(row[s] for s in states)
+
+    match shape:
+        case Shape.PER_STATE | Shape.BIAS:
+            return by_state(value)
+        case Shape.PER_PAIR:
+            return tuple(tuple(value[s][a] for a in actions[s]) for s in states)
+        case Shape.MATRIX:
+            return tuple(map(by_state, by_state(value)))
+        case Shape.CLASSES:
+            return tuple(sorted(tuple(sorted(map(states.index, members))) for members in value))
+        case Shape.COUNT_PER_CLASS:
+            return tuple(sorted(value))
+        case Shape.ROW_PER_CLASS:
+            return tuple(sorted(map(by_state, value)))
+    return value

@@ -1,0 +1,37 @@
+"""The two ways in which one solver serves several rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+from satmdp.reference.model.policies import AnyPolicy
+from satmdp.reference.solvers.workbench import Workbench
+
+Solver = Callable[..., Any]
+MINIMIZE = ("minimize",)
+
+
+def under_policy(solve: Solver) -> Solver:
+    """The same quantity of the chain that the policy makes."""
+
+    def of_chain(bench: Workbench, policy: AnyPolicy, **inputs: Any) -> Any:
+        return solve(bench.under(policy), **inputs)
+
+    return of_chain
+
+
+def or_least(solve: Solver, *, signed: bool = True) -> Solver:
+    """With `minimize`, the best for the negated rewards. If it is `signed`, it is negated back."""
+
+    def either(bench: Workbench, *arguments: Any, minimize: bool = False, **inputs: Any) -> Any:
+        if not minimize:
+            return solve(bench, *arguments, **inputs)
+        value = solve(bench.negated, *arguments, **inputs)
+        return _negated(value) if signed else value
+
+    return either
+
+
+def _negated(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_negated, value))
+    return None if value is None else -value

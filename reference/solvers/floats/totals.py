@@ -1,0 +1,82 @@
+"""A guess at the policy with the best total, discounted or until a box is left."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+from scipy.sparse import csc_array, eye_array
+from scipy.sparse.linalg import MatrixRankWarning, spsolve
+
+from satmdp.reference.budget import spend
+from satmdp.reference.model.mdp import MDP
+from ..graph import Box, Choice, only, reaching
+from .tables import DIAGONAL, Floats, Tables, tables_of
+
+_SWEEPS_BETWEEN_CHECKS = 8
+_MAX_CHECKS = 12
+_SETTLED = 1e-9
+
+
+@np.errstate(all="ignore")
+def guess_choice(
+    mdp: MDP,
+    box: Box,
+    earned: Mapping[int, Sequence[Fraction]] | Sequence[Sequence[Fraction]],
+    start: Choice,
+    sign: int,
+    discount: Fraction,
+) -> Choice:
+    """A choice of the box that, undiscounted, leaves it almost surely, as `start` does."""
+    tables, factor = tables_of(mdp), float(discount)
+    states = np.array(list(box))
+    rewards = np.full((tables.actions, tables.states), -np.inf)
+    for state, actions in box.items():
+        paid = earned[state]
+        rewards[list(actions), state] = [
+            sign * paid[a].numerator / paid[a].denominator for a in actions
+        ]
+    choice = start
+    if discount < 1 and len(box) == tables.states:
+        values, settled = _sweep(tables, rewards, factor)
+        choice = dict(enumerate((rewards + factor * tables.after(values)).argmax(axis=0).tolist()))
+        if settled:
+            return choice
+    outside = set(range(tables.states)) - box.keys()
+    # Rounding can make the iteration cycle, and it only has to guess.
+    for _ in range(20 + 2 * len(box)):
+        spend(0)
+        taken = np.array([choice[state] for state in box])
+        chain = tables.matrix[taken * tables.states + states][:, states]
+        system = csc_array(DIAGONAL * eye_array(len(states)) - factor * chain)
+        values = np.zeros(tables.states)
+        with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
+            values[states] = spsolve(system, rewards[taken, states])
+        worth = (rewards + factor * tables.after(values))[:, states]
+        current = worth[taken, np.arange(len(box))]
+        better = np.flatnonzero(worth.max(axis=0) > current + 1e-13 * np.abs(current))
+        if not len(better) or not np.isfinite(values).all():
+            break
+        switches = zip(
+            states[better].tolist(), worth[:, better].argmax(axis=0).tolist(), strict=True
+        )
+        trial = choice | dict(switches)
+        if discount == 1 and len(reaching(mdp, only(trial), outside)) < tables.states:
+            break
+        choice = trial
+    return choice
+
+
+def _sweep(tables: Tables, rewards: Floats, discount: float) -> tuple[Floats, bool]:
+    """Value iteration up to a constant, which settles as fast as chains mix; and whether it did."""
+    values, spread = np.zeros(tables.states), np.inf
+    for _ in range(_MAX_CHECKS):
+        spend(0)
+        for _ in range(_SWEEPS_BETWEEN_CHECKS):
+            before, values = values, (rewards + discount * tables.after(values)).max(axis=0)
+        spread, earlier = np.ptp(values - before), spread
+        if spread <= _SETTLED * np.ptp(values):
+            return values, True
+        if spread > earlier / 4:
+            break
+    return values, False

@@ -1,0 +1,1 @@
+"""Sums of rewards: discounted, over a finite horizon, or until a target."""
