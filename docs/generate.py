@@ -51,9 +51,10 @@ def quantity_table():
         "These are the rows of `satmdp.QUANTITIES`. [Quantities](quantities.md) says how to\n"
         "compute them, and gives the conventions."
     )
-    lines = ["| Key | Symbol | Inputs | Value | Meaning |", "|---|---|---|---|---|"]
+    lines = ["| Key | Symbol | Inputs | Options | Value | Meaning |", "|---|---|---|---|---|---|"]
     for row in satmdp.QUANTITIES.values():
-        cells = [codes([row.key]), row.symbol, codes(row.inputs), row.shape.value, row.meaning]
+        inputs = [codes(row.inputs), codes(row.options)]
+        cells = [codes([row.key]), row.symbol, *inputs, row.shape.value, row.meaning]
         lines.append("| " + " | ".join(escaped(x).replace("|", r"\|") for x in cells) + " |")
     yield "\n".join(lines)
 

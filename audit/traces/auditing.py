@@ -59,6 +59,7 @@ class TraceReport(Result):
 
     @property
     def passed(self) -> bool:
+        """Whether the run broke no rule."""
         return self.breach is None
 
     def to_json(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ _INPUT_TEXT: dict[str, Callable[[Any], str]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Result):
-    """Every key of QUANTITIES is an attribute, and the usual ones have their types here.
+    """Every key of QUANTITIES is an attribute.
 
     A value is None where it is undefined, or was not asked for: `computed` tells which.
     It is an Enclosure where a search's budget ended.
