@@ -9,8 +9,9 @@ from .formats.gym import from_gymnasium
 from .formats.sources import load, save
 from .model.mdp import MDP
 from .quantities.analysis import Analysis, analyze
-from .quantities.cover_time import cover_time, least_stationary_mass
-from .quantities.distance import approximation_distance
+from .quantities.for_bounds.cover_time import cover_time, least_stationary_mass
+from .quantities.for_bounds.distance import approximation_distance
+from .quantities.for_bounds.settling_time import settling_time
 from .quantities.of_a_model import (
     diameter,
     gap,
@@ -31,7 +32,6 @@ from .quantities.of_a_policy import (
     sigma_gap,
     sigma_regret,
 )
-from .quantities.settling_time import settling_time
 from .quantities.table import QUANTITIES, compute
 from .results import Enclosure, Evaluation, Solution, Witness
 

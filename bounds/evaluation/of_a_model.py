@@ -10,8 +10,8 @@ from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.mdp import require_unit_rewards
 from satmdp.reference.model.rationals import Exact
-from satmdp.reference.quantities.cover_time import greatest_cover_term
-from satmdp.reference.quantities.settling_time import greatest_settling_times
+from satmdp.reference.quantities.for_bounds.cover_time import greatest_cover_term
+from satmdp.reference.quantities.for_bounds.settling_time import greatest_settling_times
 from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import ends
 from ..arithmetic.expressions import Values, value_of

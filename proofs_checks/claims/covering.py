@@ -11,7 +11,7 @@ from satmdp import reference as exact
 from satmdp.bounds import BOUNDS
 from satmdp.bounds.evaluation.at_values import value
 from satmdp.reference import MDP
-from satmdp.reference.quantities.cover_time import greatest_cover_term
+from satmdp.reference.quantities.for_bounds.cover_time import greatest_cover_term
 from satmdp.reference.results import Policy, ends
 from ..checks.evidence import Case, Comparison
 from ..checks.sampling import Search

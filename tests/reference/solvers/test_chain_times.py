@@ -9,7 +9,7 @@ from random_models import random_model, random_policy
 import satmdp
 from satmdp import MDP, AssumptionError, Budget, InvalidInput, load
 from satmdp.reference import definitions
-from satmdp.reference.quantities import cover_time, settling_time
+from satmdp.reference.quantities.for_bounds import cover_time, settling_time
 from satmdp.reference.results import ends
 from satmdp.reference.solvers import graph
 

@@ -10,16 +10,16 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx, fmpq
 
-from ..budget import DEFAULT_SECONDS, Budget, read_budget, spend, spending
-from ..definitions import policies
-from ..errors import InvalidInput, located
-from ..model.float_intake import Intake
-from ..model.mdp import MDP
-from ..model.policies import PolicyLike, chain_of, read_chain
-from ..model.rationals import Exact
-from ..results import Enclosure, Extended, Policy, between, ends
-from ..solvers.totals.finite_horizon import horizon_values
-from .of_a_policy import evaluate
+from satmdp.reference.budget import DEFAULT_SECONDS, Budget, read_budget, spend, spending
+from satmdp.reference.definitions import policies
+from satmdp.reference.errors import InvalidInput, located
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.model.policies import PolicyLike, chain_of, read_chain
+from satmdp.reference.model.rationals import Exact
+from satmdp.reference.results import Enclosure, Extended, Policy, between, ends
+from satmdp.reference.solvers.totals.finite_horizon import horizon_values
+from ..of_a_policy import evaluate
 
 # Past these, the answer is an enclosure. They are counts, so every run gives the same one.
 _MAX_STATES = 200

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from ..errors import InvalidInput
-from ..model.distribution import l1_distance
-from ..model.mdp import MDP, check_model
-from ..model.policies import PolicyLike, played, read_chain, read_policy
-from ..solvers.graph import recurrent_classes
+from satmdp.reference.errors import InvalidInput
+from satmdp.reference.model.distribution import l1_distance
+from satmdp.reference.model.mdp import MDP, check_model
+from satmdp.reference.model.policies import PolicyLike, played, read_chain, read_policy
+from satmdp.reference.solvers.graph import recurrent_classes
 
 
 def approximation_distance(

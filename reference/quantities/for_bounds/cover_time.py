@@ -5,15 +5,15 @@ import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from ..budget import Budget, spend, spending
-from ..errors import AssumptionError
-from ..model.mdp import MDP
-from ..model.policies import PolicyLike, read_chain
-from ..model.rationals import whole_number
-from ..results import Enclosure, Extended, between, ends
-from ..solvers import chains, graph
-from ..solvers.times.diameter import diameter
-from ..solvers.workbench import Workbench
+from satmdp.reference.budget import Budget, spend, spending
+from satmdp.reference.errors import AssumptionError
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.model.policies import PolicyLike, read_chain
+from satmdp.reference.model.rationals import whole_number
+from satmdp.reference.results import Enclosure, Extended, between, ends
+from satmdp.reference.solvers import chains, graph
+from satmdp.reference.solvers.times.diameter import diameter
+from satmdp.reference.solvers.workbench import Workbench
 
 # Past these, the answer is an enclosure. They are counts, so every run gives the same one.
 MAX_COUNT_VECTORS = 4096

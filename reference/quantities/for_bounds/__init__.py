@@ -1,0 +1,1 @@
+"""What the paper's bounds and lemmas need besides the table."""
