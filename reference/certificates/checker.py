@@ -84,9 +84,9 @@ def _optimal_gains(claim: "_Claim") -> ProvedClaim:
     sign = claim.sign()
     gain, bias = claim.gain_of_policy("value", {"value", "bias", "policy"})
     for s, a in claim.pairs():
-        later_gain = claim.mean(s, a, gain)
+        later_gain, better = claim.mean(s, a, gain), "higher" if sign > 0 else "lower"
         claim.require(
-            sign * (later_gain - gain[s]) <= 0, f"action {a} of state {s} leads to a better gain"
+            sign * (later_gain - gain[s]) <= 0, f"action {a} of state {s} leads to a {better} gain"
         )
         if later_gain == gain[s]:
             worth = claim.mdp.rewards[s][a] + claim.mean(s, a, bias)

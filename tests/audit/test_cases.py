@@ -180,7 +180,7 @@ def test_claimed_values():
         (lambda: cases("gap", examples=-1), "examples"),
         (lambda: cases("gap", case_set=2), "upgrade satmdp"),
         (lambda: cases("gap", tolerance=0.9, examples=1), "no case"),
-        (lambda: Case("policy_gain", load("fork")), "needs policy"),
+        (lambda: Case("policy_gain", load("trap")), "needs policy"),
         (lambda: Case("diameter", load("fork"), sigma=1), "takes no sigma"),
         (lambda: Case("diameter", "fork"), "expected an MDP"),
         (lambda: Case("optimistic_gain", load("fork"), radius=-1), "negative"),
