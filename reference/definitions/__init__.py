@@ -4,7 +4,7 @@ This is the specification that the solvers are tested against. It shares no code
 takes time exponential in the number of states. docs/quantities.md has the conventions.
 """
 
-from .chains import *
-from .of_a_model import *
-from .of_a_policy import *
-from .totals import *
+from .chains import *  # noqa: F403
+from .of_a_model import *  # noqa: F403
+from .of_a_policy import *  # noqa: F403
+from .totals import *  # noqa: F403
