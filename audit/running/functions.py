@@ -1,23 +1,19 @@
 """Running a Python function in a process of its own."""
 
 import faulthandler
-import importlib
 import inspect
 import multiprocessing
 import os
 import sys
 import threading
-import traceback
 import warnings
 from collections.abc import Callable
-from functools import reduce
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from satmdp.reference import InvalidInput
-from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.user_code import described, load_function
 from ..judging.answers import Fault, plain
 from .worker import MAX_MESSAGE, Asked, Call, Reply, Worker, crash, hang, kill_group
 
@@ -88,7 +84,7 @@ def _serve(
         os.dup2(nowhere.fileno(), 2)
         sys.stdout = sys.stderr = nowhere
         try:
-            call = _caller(_load(target) if isinstance(target, str) else target, first)
+            call = _caller(load_function(target) if isinstance(target, str) else target, first)
         except BaseException as error:
             pipe.send(str(error) if isinstance(error, InvalidInput) else _described(error))
             return
@@ -109,38 +105,6 @@ def _end_with_parent() -> None:
     parent.join()
     kill_group(os.getpid())
     os._exit(1)
-
-
-def _load(target: str) -> Any:
-    place, _, attribute = target.rpartition(":")
-    if not place or not attribute:
-        raise InvalidInput("write it as MODULE:FUNCTION, such as solver:gain or src/solver.py:gain")
-    sys.path.insert(0, os.getcwd())
-    if place.endswith(".py"):
-        if not Path(place).is_file():
-            raise InvalidInput(f"there is no file {quoted(place)}")
-        sys.path.insert(0, str(Path(place).resolve().parent))
-        place = Path(place).stem
-        # The file is meant, even if a module of its name is loaded already.
-        sys.modules.pop(place, None)
-    importlib.invalidate_caches()
-    try:
-        module = importlib.import_module(place)
-    except ModuleNotFoundError as error:
-        if error.name != place.partition(".")[0]:
-            raise
-        raise InvalidInput(
-            f"no module {quoted(error.name)} is installed or lies in {os.getcwd()}; "
-            "a path works too, as in src/solver.py:gain"
-        ) from None
-    try:
-        function = reduce(getattr, attribute.split("."), module)
-    except AttributeError:
-        origin = getattr(module, "__file__", None) or place
-        raise InvalidInput(f"{origin} has no {quoted(attribute)}") from None
-    if not callable(function):
-        raise InvalidInput("it is not a function")
-    return function
 
 
 def _caller(function: Callable[..., Any], first: Call) -> Callable[[Call], Any]:
@@ -165,14 +129,4 @@ def _caller(function: Callable[..., Any], first: Call) -> Callable[[Call], Any]:
 
 
 def _described(error: BaseException) -> str:
-    text = traceback.format_exception_only(error)[-1].strip()[:MAX_MESSAGE]
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename not in (__file__, importlib.__file__) and frame.filename[0] != "<"
-    ]
-    if isinstance(error, SyntaxError):
-        return f"{text} ({Path(error.filename or '').name}, line {error.lineno})"
-    return (
-        f"{text} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else text
-    )
+    return described(error, __file__, MAX_MESSAGE)
