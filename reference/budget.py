@@ -54,6 +54,31 @@ class _Meter:
 _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 
+class TooCostly(BaseException):
+    """Unwinds a `counting` block, through any user's code that catches Exception."""
+
+
+@dataclass
+class Rounds:
+    """How often the solvers have called `spend`: a measure of work that no clock disturbs."""
+
+    most: float
+    count: int = 0
+
+
+_rounds: ContextVar[Rounds | None] = ContextVar("rounds", default=None)
+
+
+@contextmanager
+def counting(most: float = math.inf) -> Iterator[Rounds]:
+    """Count the rounds of all solvers in the block, and raise TooCostly past the most."""
+    token = _rounds.set(rounds := Rounds(most))
+    try:
+        yield rounds
+    finally:
+        _rounds.reset(token)
+
+
 @contextmanager
 def spending(budget: Budget) -> Iterator[None]:
     """Run a block until it ends or its budget does; the block's last line tells which."""
@@ -72,8 +97,12 @@ def spend(nodes: int = 1, *, ahead: float = 0) -> None:
     """Count search nodes, and leave the enclosing `spending` block if its budget has ended.
 
     Long steps inside a node call this with 0. A step that cannot be interrupted says how many
-    seconds it may take in `ahead`. Outside such a block this does nothing.
+    seconds it may take in `ahead`. Outside such a block no budget ends.
     """
+    if rounds := _rounds.get():
+        rounds.count += 1
+        if rounds.count > rounds.most:
+            raise TooCostly
     if meter := _meter.get():
         meter.nodes -= nodes
         if meter.nodes < 0 or time.monotonic() + ahead >= meter.deadline:
