@@ -1,7 +1,4 @@
-"""The classes of models that an audit or a conjecture can assume.
-
-All but the first three enumerate policies, so they suit small models only.
-"""
+"""The classes of models that an audit or a conjecture can assume."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +8,7 @@ from ..definitions import policies
 from ..errors import InvalidInput, quoted
 from ..model.mdp import MDP
 from ..results import Policy
-from ..solvers import graph
+from ..solvers import graph, supports
 
 Command = Literal["audit", "check"]
 
@@ -48,18 +45,14 @@ def chain_shapes(mdp: MDP) -> Iterator[ChainShape]:
     return (chain_shape(mdp, policy) for policy in policies(mdp))
 
 
-def _for_every_policy(holds: Callable[[ChainShape], bool]) -> Callable[[MDP], bool]:
-    return lambda mdp: all(map(holds, chain_shapes(mdp)))
-
-
 PROPERTIES: dict[str, Callable[[MDP], bool]] = {
     "any": lambda mdp: True,
     "communicating": graph.communicates,
     # One closed, communicating set; every policy leaves all other states for good.
     "weakly-communicating": lambda mdp: len(graph.end_components(mdp, graph.whole(mdp))) == 1,
-    "unichain": _for_every_policy(lambda chain: len(chain.classes) == 1),
-    "irreducible": _for_every_policy(lambda chain: len(chain.classes[0]) == len(chain.policy)),
-    "aperiodic": _for_every_policy(lambda chain: not chain.periodic),
+    "unichain": lambda mdp: supports.is_unichain(supports.of(mdp)),
+    "irreducible": lambda mdp: supports.is_irreducible(supports.of(mdp)),
+    "aperiodic": lambda mdp: supports.is_aperiodic(supports.of(mdp)),
 }
 # The field uses "ergodic" in both senses, and so do our released commands.
 _ERGODIC = {"audit": "irreducible", "check": "irreducible-aperiodic"}
