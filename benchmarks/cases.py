@@ -2,6 +2,7 @@
 
 import copy
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,14 @@ GROUPS = {
         diameter("torus:size=10", 1),
         diameter("riverswim-reversed:states=200", 1),
     ],
+    "classical": [
+        Case("discounted_values", "garnet:states=500", {"own_gain": 0.5}),
+        *(
+            Case(quantity, f"{kind}{model}", {f"storm_{quantity}": 1})
+            for model in ("garnet:states=100", "riverswim:states=200")
+            for kind, quantity in product(("", "trapped:"), ("reach", "least_reach"))
+        ),
+    ],
     "searches": [
         *alone("worst_case_diameter", "grid:size=4", "riverswim:states=200"),
         *alone("worst_case_diameter", "ergodic:states=100", "garnet:states=20"),
@@ -63,7 +72,7 @@ GROUPS = {
 
 
 def build(name):
-    """A zoo model, or one of two that only the benchmark uses."""
+    """A zoo model, or one that only the benchmark uses."""
     kind, _, size = name.partition(":")
     if kind == "float64":
         rng = np.random.default_rng(0)
@@ -72,6 +81,20 @@ def build(name):
         return satmdp.from_arrays(
             rows / rows.sum(axis=2, keepdims=True), rewards, binary_floats=True
         )
+    if kind == "trapped":
+        # The graph alone gives every chance in a communicating model, so each move risks a trap.
+        # It comes before the last state, which stays the target.
+        mdp = satmdp.load(size)
+        risk = Fraction(1, 100)
+        trap = mdp.num_states - 1
+
+        def risky(row):
+            return {j + 1 if j == trap else j: p * (1 - risk) for j, p in row.items()} | {
+                trap: risk
+            }
+
+        *rows, last = ([risky(row) for row in actions] for actions in mdp.transitions)
+        return satmdp.MDP([*rows, [{trap: 1}], last], [*mdp.rewards[:-1], [0], mdp.rewards[-1]])
     if kind == "grid-with-goal":
         # Only staying in the last corner pays, so policies can have an optimal and a poor class.
         *rows, corner = satmdp.load(f"grid:size={size}").transitions
@@ -83,6 +106,11 @@ def build(name):
 
 def ours(quantity, mdp):
     """The call to be timed, at the default budget. σ is midway between the extreme gains."""
+    if quantity == "discounted_values":
+        return lambda: satmdp.compute(copy.copy(mdp), quantity, discount="0.99")[0]
+    if quantity in ("reach", "least_reach"):
+        inputs = {"target": mdp.num_states - 1, "minimize": quantity == "least_reach"}
+        return lambda: satmdp.compute(copy.copy(mdp), "reach_probabilities", **inputs)[0]
     function = getattr(satmdp, quantity)
     if quantity != "min_sigma_gap":
         # Float tables are kept with a model, so each call gets one that has none yet.

@@ -1,10 +1,13 @@
 """The peers. Each function prepares a model for its tool, and returns the call to be timed."""
 
+import copy
 from fractions import Fraction
 
 import mdptoolbox.mdp
 import numpy as np
 import stormpy
+
+import satmdp
 
 _GAIN = 'R{"r"}max=? [LRA]'
 
@@ -26,6 +29,34 @@ def storm_diameter_vi_to_pi(mdp):
     """The same by Storm's other exact method, which is often faster but can fail."""
     _use_vi_to_pi()
     return storm_diameter(mdp)
+
+
+def storm_values(mdp, query):
+    """Exact Storm's value of each state. Label "s7" is state 7, and reward "steps" pays 1."""
+    model, parsed = _build(mdp), stormpy.parse_property(query)
+    environment = stormpy.environments.exact()
+    return lambda: _check(model, parsed, environment)
+
+
+def storm_reach(mdp):
+    """The greatest chance of reaching the last state, from state 0."""
+    run = storm_values(mdp, f'Pmax=? [F "s{mdp.num_states - 1}"]')
+    return lambda: _fraction(run().get_value(0))
+
+
+def storm_least_reach(mdp):
+    """The least such chance."""
+    run = storm_values(mdp, f'Pmin=? [F "s{mdp.num_states - 1}"]')
+    return lambda: _fraction(run().get_value(0))
+
+
+def own_gain(mdp):
+    """Our own ρ*, as a yardstick."""
+
+    def run():
+        satmdp.optimal_gain(copy.copy(mdp))
+
+    return run
 
 
 def hybrid_gain(mdp):

@@ -85,11 +85,11 @@ def compare(case, ours, peer, limit):
     answers = [run.value for run in runs if run.value is not None]
     tolerance = 1e-6 if peer.startswith("toolbox") else 0
     differs = any(abs(answer - ours.value) > tolerance for answer in answers)
-    over = "" if answers else "over "
+    over = "" if any(run.seconds < limit for run in runs) else "over "
     cell = f"{peer}: {over}{seconds:.3g} s, {over}{ratio:,.{0 if ratio >= 10 else 2}f}×"
     if goal is not None:
-        cell += f" (goal {goal:,}{'' if ratio >= goal else ', MISSED' if answers else ', open'})"
-    return cell + ", ANSWER DIFFERS" * differs, differs and peer.startswith("storm")
+        cell += f" (goal {goal:,}{'' if ratio >= goal else ', open' if over else ', MISSED'})"
+    return f"{cell}, ANSWER DIFFERS" if differs else cell, differs and peer.startswith("storm")
 
 
 def main():
@@ -110,7 +110,7 @@ def main():
                 continue
             results = [compare(case, ours, peer, options.limit) for peer in case.peers]
             contradicted |= any(differs for _, differs in results)
-            cells = [f"{ours.seconds * 1000:,.1f} ms", f"{ours.megabytes} MB"]
+            cells = [f"{ours.seconds * 1000:,.2f} ms", f"{ours.megabytes} MB"]
             cells.append("; ".join(cell for cell, _ in results))
             print(f"| {case.quantity} | {case.model} | {' | '.join(cells)} |", flush=True)
     sys.exit(contradicted)

@@ -14,6 +14,7 @@ from .quantity import Quantity, Shape
 
 _SHOWN_RUNS = 16
 _FEW_RUNS = 3
+_SIDE_BY_SIDE = 5
 _SHOWN_COLUMNS = 12
 _BY_STATE = (Shape.PER_STATE, Shape.BIAS, Shape.POLICY)
 _GRIDS = (Shape.PER_PAIR, Shape.MATRIX, Shape.POLICY_PER_STEP, Shape.ROW_PER_CLASS)
@@ -34,13 +35,12 @@ def shown_values(
     vectors = [(row, value) for row, value in columns if row.shape is not Shape.POLICY]
     if all(not row.inputs and len(list(groupby(x))) <= _FEW_RUNS for row, x in vectors):
         columns = []
-    if columns:
-        if numbers:
+    for first in range(0, len(columns), _SIDE_BY_SIDE):
+        group = columns[first : first + _SIDE_BY_SIDE]
+        if numbers or first:
             yield ""
-        cells = [_entries(mdp, row.shape, value) for row, value in columns]
-        yield cut_table(
-            ["state", *(row.name for row, _ in columns)], zip(_states(mdp), *cells, strict=True)
-        )
+        cells = zip(_states(mdp), *(_entries(mdp, q.shape, x) for q, x in group), strict=True)
+        yield cut_table(["state", *(row.name for row, _ in group)], cells)
     for row, value in rest:
         if row.shape in _GRIDS:
             yield from ("", f"{row.name}:", _grid(mdp, row.shape, value))

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import lcm
+from math import gcd, lcm
 from operator import mul
 from typing import NamedTuple
 
@@ -38,8 +38,8 @@ class Scaled(NamedTuple):
         product, modulus = fmpz(1), fmpz(self.denominator)
         for numerator in filter(None, self.numerators):
             product = product * numerator % modulus
-        shared = product.gcd(modulus)
-        divisors = (int(shared.gcd(x)) if x else self.denominator for x in self.numerators)
+        shared = int(product.gcd(modulus))
+        divisors = (gcd(x, shared) if x else self.denominator for x in self.numerators)
         return tuple(
             Fraction(_Reduced(x // divisor, self.denominator // divisor))  # type: ignore[call-overload]
             for x, divisor in zip(self.numerators, divisors, strict=True)

@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+import satmdp
+
 SATMDP = [sys.executable, "-c", "from satmdp.cli import main; main()"]
 
 
@@ -233,3 +235,28 @@ def test_required_arguments(command, satmdp_cli):
     run = satmdp_cli(*command.split())
     assert run.status == 2
     assert "Missing argument" in run.err
+
+
+def test_every_key_is_printed_and_in_the_json(satmdp_cli):
+    keys = [key for key, row in satmdp.QUANTITIES.items() if "radius" not in row.inputs]
+    inputs = {"sigma": "1/2", "discount": "0.9", "horizon": 2, "target": 1}
+    flags = [f"--{name}={value}" for name, value in inputs.items()]
+    arguments = ["analyze", "trap", "--only", ",".join(keys), "--policy=1/2:1/2,1", *flags]
+    found = satmdp.analyze(satmdp.load("trap"), only=keys, policy=[[0.5, 0.5], 1], **inputs)
+    assert satmdp_cli(*arguments, "--json").json == found.to_json()
+    assert found.to_json().keys() >= set(keys)
+    shown = satmdp_cli(*arguments).out
+    for key in set(keys) - {"states", "actions", "optimal_gains"}:
+        assert satmdp.QUANTITIES[key].name.split()[-1] in shown, key
+
+
+def test_inputs_choose_what_is_computed(satmdp_cli):
+    def keys(*flags):
+        return satmdp_cli("analyze", "riverswim", "--json", *flags).json.keys()
+
+    assert {"discounted_values", "discounted_policy"} <= keys("--discount=0.5")
+    assert not {"gap", "bounds"} & keys("--discount=0.5")
+    assert {"gap", "bounds", "hitting_times"} <= keys("--target=5", "--sigma=0.2")
+    assert "horizon_values" not in keys("--horizon=1e9")
+    assert satmdp_cli("analyze", "bandit", "--minimize", "--json").json["optimal_gain"] == "1/4"
+    assert satmdp_cli("analyze", "bandit", "--only=gap", "--discount=0.5").status == 2

@@ -112,7 +112,7 @@ def _reconstruct(
     numerators: list[int] = []
     for approximation in _assemble(digits[: steps + 1], bits):
         scaled = int(fmpz(approximation) * denominator)
-        if (scaled + (unit >> 65)) % unit > unit >> 64:
+        if (scaled + (unit >> 65)) & (unit - 1) > unit >> 64:
             spend(0)
             # The missing factor is below determinant/denominator. Mostly it is far smaller.
             room = (1 << determinant_bits) // denominator + 1

@@ -1,7 +1,7 @@
 """The chance of reaching a target, and the reward earned on the way."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from operator import attrgetter
 
@@ -12,43 +12,43 @@ from ..gain.communicating import optimise
 from ..graph import Box, almost_sure, closed_part, end_components, reaching, route, whole
 from .policy_iteration import best_totals
 
-_ONE = Fraction(1)
+_ZERO, _ONE = Fraction(0), Fraction(1)
 _successors = attrgetter("successors")
-_QUICK_SWEEPS = 4
+QUICK_SWEEPS = 6
 
 
 def reach_probabilities(
     mdp: MDP, target: Collection[int], minimize: bool = False
 ) -> tuple[Fraction, ...]:
     """The graph gives the states with 0 and with 1. For the rest, arriving at a 1 earns 1."""
-    if _all_reach(mdp, target, minimize):
-        return (_ONE,) * mdp.num_states
     goal = set(target)
-    box = {state: actions for state, actions in whole(mdp).items() if state not in goal}
+    possible = _with_a_chance(mdp, goal, minimize)
+    if len(possible) == mdp.num_states:
+        return (_ONE,) * mdp.num_states
+    box = {state: range(len(mdp.transitions[state])) for state in sorted(possible - goal)}
     if minimize:
-        never = closed_part(mdp, box).keys()
-        possible = box.keys() - never
-        sure = goal | (box.keys() - reaching(mdp, box, never))
+        never = possible.symmetric_difference(range(mdp.num_states))
+        sure = possible - reaching(mdp, box, never) if box else goal
     else:
-        possible = reaching(mdp, box, goal)
         sure = goal | almost_sure(mdp, box, goal).keys()
-    # No policy can stay here for good if it minimises; otherwise the route is one that leaves.
-    between = {state: box[state] for state in sorted(possible - sure)}
-    start = dict.fromkeys(between, 0) | route(mdp, between, sure)
     is_sure = [int(state in sure) for state in range(mdp.num_states)]
-    earned = {
-        state: [Fraction(weighted_sum(row, is_sure), row.total) for row in mdp.transitions[state]]
-        for state in between
-    }
-    chances = best_totals(mdp, between, earned, start, -1 if minimize else 1)[0].fractions()
-    return tuple(_ONE if state in sure else chance for state, chance in enumerate(chances))
+    chances: Sequence[Fraction] = [_ZERO] * mdp.num_states
+    if between := {state: actions for state, actions in box.items() if state not in sure}:
+        earned = {
+            s: [Fraction(weighted_sum(row, is_sure), row.total) for row in mdp.transitions[s]]
+            for s in between
+        }
+        # The route leaves these states for good. When minimising, every policy does.
+        start = route(mdp, between, sure)
+        chances = best_totals(mdp, between, earned, start, -1 if minimize else 1)[0].fractions()
+    return tuple(_ONE if one else chance for one, chance in zip(is_sure, chances, strict=True))
 
 
-def _all_reach(mdp: MDP, target: Collection[int], minimize: bool) -> bool:
-    """Whether a few sweeps show a positive chance from every state, which makes each chance 1."""
-    attached = set(target)
+def _with_a_chance(mdp: MDP, goal: set[int], minimize: bool) -> set[int]:
+    """The states with a positive chance. A few sweeps usually find them, and need no graph."""
+    attached = set(goal)
     left = [state for state in range(mdp.num_states) if state not in attached]
-    for _ in range(_QUICK_SWEEPS):
+    for _ in range(QUICK_SWEEPS):
         missed = []
         for state in reversed(left):
             apart = map(attached.isdisjoint, map(_successors, mdp.transitions[state]))
@@ -56,8 +56,13 @@ def _all_reach(mdp: MDP, target: Collection[int], minimize: bool) -> bool:
                 missed.append(state)
             else:
                 attached.add(state)
+        if len(missed) in (0, len(left)):
+            return attached
         left = missed
-    return not left
+    box = {state: range(len(mdp.transitions[state])) for state in left}
+    if minimize:
+        return attached | (box.keys() - closed_part(mdp, box).keys())
+    return reaching(mdp, box, attached)
 
 
 def total_rewards(mdp: MDP, target: Collection[int]) -> tuple[Extended | None, ...]:

@@ -1,7 +1,9 @@
 import copy
 import json
 import math
+from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -251,3 +253,45 @@ def test_files_of_format_1_stay_valid(name, diameter):
     text = (Path(__file__).parents[1] / "released" / f"{name}.certificate-1.json").read_text()
     claims = satmdp.verify(load(name), json.loads(text))
     assert [claim.value for claim in claims if claim.quantity == "diameter"] == [diameter]
+
+
+def test_no_other_value_can_be_certified():
+    """Every vector from a small grid, with every ranking, on models with loops and traps."""
+    grids = {"reach_probabilities": ["0", "1/2", "1"], "hitting_times": ["0", "1", "2", "inf"]}
+    options = [{0: 1}, {1: 1}, {2: 1}, {0: "1/2", 2: "1/2"}, {1: "1/2", 2: "1/2"}]
+    rng, accepted = Random(0), 0
+    for _ in range(40):
+        rows = [rng.sample(options, rng.randint(1, 2)) for _ in range(2)] + [[{0: 1}]]
+        mdp = satmdp.MDP(rows, [[0] * len(actions) for actions in rows])
+        for key, extra in [
+            *((key, {}) for key in grids),
+            ("reach_probabilities", {"minimize": True}),
+        ]:
+            truth = tuple(satmdp.QUANTITIES[key].define(mdp, [2], **extra))
+            last = "1" if key == "reach_probabilities" else "0"
+            for value, ranks in product(product(grids[key], repeat=2), product(range(3), repeat=2)):
+                claim = {"value": [*value, last], "target": [2], "ranks": [*ranks, 0], **extra}
+                with suppress(satmdp.InvalidCertificate):
+                    (proved,) = satmdp.verify(mdp, {"format": "satmdp-certificate/2", key: claim})
+                    assert proved.value == truth, (mdp, claim)
+                    accepted += 1
+    assert accepted > 300
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"discount": "1"}, "not in"), ({"discount": "1/3"}, "fails"), ({"minimize": True}, "fails")],
+)
+def test_forged_discounted_values(change, cause):
+    mdp = satmdp.load("trap")
+    certificate = satmdp.certify(satmdp.analyze(mdp, discount="1/2"))
+    certificate["discounted_values"] |= change
+    with pytest.raises(satmdp.InvalidCertificate, match=cause):
+        satmdp.verify(mdp, certificate)
+
+
+def test_a_gap_cannot_rest_on_the_least_gain():
+    mdp = satmdp.load("bandit")
+    gaps, least = (satmdp.certify(satmdp.analyze(mdp, **x)) for x in ({}, {"minimize": True}))
+    with pytest.raises(satmdp.InvalidCertificate, match="greatest gains"):
+        satmdp.verify(mdp, gaps | least)

@@ -19,6 +19,7 @@ from satmdp.reference.results import ends
 from satmdp.reference.solvers import chains, floats
 from satmdp.reference.solvers.gaps import constant_gains
 from satmdp.reference.solvers.linear import solving
+from satmdp.reference.solvers.totals import targets
 
 SHARDS = 10
 MANY_STEPS = 20
@@ -33,7 +34,15 @@ def remembered_definitions(monkeypatch):
     """Each quantity's definition enumerates afresh, which would take most of the run."""
     modules = [definitions, *(m for m in vars(definitions).values() if inspect.ismodule(m))]
     modules = [module for module in modules if module.__name__.startswith(definitions.__name__)]
-    for name in ("gain", "diameter", "limiting_matrix", "policy_discounted_values", "periods"):
+    for name in (
+        "gain",
+        "bias",
+        "diameter",
+        "limiting_matrix",
+        "policy_discounted_values",
+        "recurrent_classes",
+        "periods",
+    ):
         remembered = lru_cache(getattr(definitions, name))
         for module in modules:
             if hasattr(module, name):
@@ -47,6 +56,7 @@ def force_floats(monkeypatch):
     # A long local search would stumble on the answer, and hide a fault in the complete ones.
     monkeypatch.setattr(constant_gains, "_LOCAL_STEPS_PER_NODE", 1)
     monkeypatch.setattr(chains, "_LONG_BITS", 0)
+    monkeypatch.setattr(targets, "QUICK_SWEEPS", 0)
 
 
 @pytest.fixture(params=["exact", "floats"])
@@ -106,7 +116,7 @@ def draw_inputs(mdp, rng):
 def assert_mixes_at(mdp, policy, steps):
     """Too many steps for the definition: powers in fixed point, with bits to spare."""
     bits = 3 * steps.bit_length() + 300
-    unit, distances = 1 << bits, []
+    unit = 1 << bits
 
     def fixed(matrix):
         return fmpz_mat([[int(p * unit) for p in row] for row in matrix])
@@ -114,19 +124,22 @@ def assert_mixes_at(mdp, policy, steps):
     def product(left, right):
         return fmpz_mat([[x >> bits for x in row] for row in (left * right).tolist()])
 
-    for pi in [policy] if policy else definitions.policies(mdp):
-        power = chain = fixed(transition_matrix(mdp, pi))
-        for digit in bin(steps - 1)[3:]:
-            power = product(power, power) if digit == "0" else product(product(power, power), chain)
+    def has_mixed(pi, time):
         limit = fixed(definitions.limiting_matrix(mdp, pi))
-        distances.append(
-            [
-                max(sum(map(abs, row)) for row in (m - limit).tolist())
-                for m in (power, product(power, chain))
-            ]
-        )
-    before, after = map(max, zip(*distances, strict=True))
-    assert after <= unit // 2 < before, (mdp, policy)
+        power = chain = fixed(transition_matrix(mdp, pi))
+        for digit in [*bin(time)[3:], None]:
+            if all(sum(map(abs, row)) <= unit // 2 for row in (power - limit).tolist()):
+                return True  # the distance never grows
+            power = product(power, power)
+            power = product(power, chain) if digit == "1" else power
+        return False
+
+    slowest = (
+        policy
+        or satmdp.analyze(mdp, only="mixing_time", budget=None).witnesses["mixing_time"].policy
+    )
+    assert not has_mixed(slowest, steps - 1), (mdp, policy)
+    assert all(has_mixed(pi, steps) for pi in ([policy] if policy else definitions.policies(mdp)))
 
 
 def as_tuples(value):
@@ -198,11 +211,11 @@ def test_policy_quantities(cases):
             {s: limit[members[0]][s] for s in members} for members in found.recurrent_classes
         ]
 
-        targets = rng.sample(range(mdp.num_states), rng.randint(1, min(2, mdp.num_states)))
-        times = definitions.hitting_times(mdp, policy, targets)
-        assert list(satmdp.hitting_times(mdp, targets, policy=policy)) == times, mdp
-        least = definitions.least_hitting_times(mdp, targets)
-        assert list(satmdp.hitting_times(mdp, targets)) == least, mdp
+        target = rng.sample(range(mdp.num_states), rng.randint(1, min(2, mdp.num_states)))
+        times = definitions.hitting_times(mdp, policy, target)
+        assert list(satmdp.hitting_times(mdp, target, policy=policy)) == times, mdp
+        least = definitions.least_hitting_times(mdp, target)
+        assert list(satmdp.hitting_times(mdp, target)) == least, mdp
 
         witness = satmdp.policy_diameter_witness(mdp, policy)
         assert satmdp.policy_diameter(mdp, policy) == definitions.policy_diameter(mdp, policy)
