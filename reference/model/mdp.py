@@ -151,6 +151,16 @@ class MDP(Result):
         return f"MDP({', '.join(parts)})"
 
 
+def trusted_model(
+    transitions: Iterable[tuple[Distribution, ...]], rewards: Iterable[tuple[Fraction, ...]]
+) -> MDP:
+    """A model of parts that our own code has made valid, which are not checked again."""
+    model = object.__new__(MDP)
+    vars(model).update(vars(MDP([[[1]]], [[0]])))
+    vars(model).update(transitions=tuple(transitions), rewards=tuple(rewards))
+    return model
+
+
 def check_size(*, states: int = 1, actions: int = 1, transitions: int = 0) -> None:
     """Refuse an empty model, or one past the limits. Readers call this before they allocate."""
     if states < 1:
