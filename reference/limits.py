@@ -1,9 +1,9 @@
 """Sizes past which input is refused at once. docs/formats.md lists them."""
 
-MAX_FILE_BYTES = 256 * 2**20
-MAX_STATES = 100_000
+MAX_FILE_BYTES = 512 * 2**20
+MAX_STATES = 1_000_000
 MAX_ACTIONS = 10_000
-MAX_TRANSITIONS = 10_000_000
+MAX_TRANSITIONS = 20_000_000
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 10_000
 # Results are far longer than the numbers that they come from.

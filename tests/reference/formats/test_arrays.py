@@ -75,7 +75,7 @@ def test_random_float32_rows_keep_their_support():
         (np.ma.masked_equal(P, 0), R, None, "masked"),
         (np.ones((2, 0, 2)), [0, 0], None, "no action"),
         (sparse.eye(400_000, 100_000), [0], None, "a list with"),
-        ([sparse.eye(100_001)], [0], None, "states, the limit"),
+        ([sparse.eye(1_000_001)], [0], None, "states, the limit"),
     ],
 )
 def test_bad_input(transitions, rewards, layout, cause):

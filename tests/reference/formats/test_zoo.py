@@ -50,7 +50,7 @@ def test_a_file_with_the_name_of_a_model(tmp_path, monkeypatch):
     [
         ("riverswim:states=1", "from 2 to"),
         ("riverswim:states=2.5", "not a whole number"),
-        ("riverswim:states=1e9", "100,000"),
+        ("riverswim:states=1e9", "1,000,000"),
         ("riverswim:size=3", "it takes states"),
         ("riverswim:50", "NAME=VALUE"),
         ("riverswim:states=3,states=4", "twice"),
