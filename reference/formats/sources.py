@@ -1,9 +1,11 @@
 """`load` and `save`: the format is chosen by the name."""
 
+import gc
 import logging
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +78,20 @@ def load(
             return zoo.build(name, _parameters(rest, parameters) | exact)
         for key in parameters:
             raise InvalidInput(f"a file takes no parameter, such as {quoted(key)}")
-        return _read_file(os.fspath(source), chosen, binary_floats)
+        with _collector_paused():
+            return _read_file(os.fspath(source), chosen, binary_floats)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A reader makes millions of objects; searching them for cycles took a third of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _reward_names(rewards: object) -> list[str]:

@@ -1,10 +1,10 @@
 """One row of transition probabilities."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from math import lcm
+from math import gcd, lcm
 
 from ..display.digits import brief, to_decimal, to_text
 from ..errors import InvalidInput, quoted
@@ -47,22 +47,51 @@ class Distribution(Mapping[int, Fraction]):
         return repr({state: to_text(probability) for state, probability in self.items()})
 
 
+# Numerators, and their least common denominator.
+Weights = tuple[tuple[int, ...], int]
+
+
 def distribution(
     probabilities: Mapping[int, Fraction], names: tuple[str, ...] | None
 ) -> Distribution:
     """Validate a row. `names` are the states' names, for messages."""
-    for state, probability in probabilities.items():
-        if probability.numerator < 0:
-            name = quoted(names[state]) if names else state
+    return weighted(tuple(probabilities), as_weights(probabilities.values()), names)
+
+
+def as_weights(values: Collection[Fraction]) -> Weights:
+    total = common_denominator(values)
+    return tuple([p.numerator * (total // p.denominator) for p in values]), total
+
+
+def weighted(
+    successors: tuple[int, ...], shares: Weights, names: tuple[str, ...] | None
+) -> Distribution:
+    """Validate a row in integers. Successors come in any order, and repeated ones add up."""
+    weights, total = shares
+    previous = -1
+    for state in successors:
+        if state <= previous:
+            break
+        previous = state
+    else:
+        if sum(weights) == total and min(weights) > 0:
+            return Distribution(successors, weights, total)
+    merged = dict.fromkeys(sorted(successors), 0)
+    for state, weight in zip(successors, weights, strict=True):
+        if weight < 0:
+            name, probability = quoted(names[state]) if names else state, Fraction(weight, total)
             raise InvalidInput(f"the probability of state {name} is negative: {brief(probability)}")
-    total = common_denominator(probabilities.values())
-    support = sorted((state, p) for state, p in probabilities.items() if p)
-    weights = tuple(p.numerator * (total // p.denominator) for _, p in support)
+        merged[state] += weight
     if sum(weights) != total:
         raise InvalidInput(
             f"the probabilities sum to {_near_one(Fraction(sum(weights), total))}, not 1"
         )
-    return Distribution(tuple(state for state, _ in support), weights, total)
+    common = gcd(*merged.values()) if len(merged) < len(successors) else 1
+    return Distribution(
+        tuple([state for state, weight in merged.items() if weight]),
+        tuple([weight // common for weight in merged.values() if weight]),
+        total // common,
+    )
 
 
 def common_denominator(values: Iterable[Fraction]) -> int:

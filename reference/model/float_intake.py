@@ -4,7 +4,8 @@ import logging
 import math
 import numbers
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -12,10 +13,11 @@ from typing import Any, TypeVar
 
 from ..display.digits import to_decimal
 from ..errors import InvalidInput, located, quoted
-from .distribution import exact_sum
+from .distribution import Weights, as_weights, exact_sum
 from .rationals import exact, is_fraction_text, parse
 
 Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 ROW_TOLERANCE = Fraction(1, 10**5)
 # A repair of this size is more than float noise, so it is logged as well as noted.
@@ -24,6 +26,8 @@ _FLOAT32_MAX = 3.4e38
 _FLOAT_DIGITS = range(13, 18)
 # With fewer decimals, a wrong sum is as likely to be a slip as rounding.
 _ROUNDED_PLACES = 4
+# A file whose numbers never repeat must not be held in memory twice.
+_MEMO_SIZE = 2**16
 
 # Files repeat a few short numbers, 0 above all.
 _parse_short = lru_cache(maxsize=1024)(parse)
@@ -38,6 +42,16 @@ class Numeral(str):
         return str(self)
 
 
+@dataclass
+class _Changes:
+    count: int = 0
+    largest: Fraction = Fraction()
+
+    def add(self, size: Fraction) -> None:
+        self.count += 1
+        self.largest = max(self.largest, size)
+
+
 class Intake:
     """Reads the numbers of one model, and remembers what it changed.
 
@@ -46,15 +60,15 @@ class Intake:
 
     def __init__(self, *, binary_floats: bool = False) -> None:
         self._binary_floats = binary_floats
-        self._float_changes: list[Fraction] = []
-        self._row_changes: list[Fraction] = []
+        self._float_changes = _Changes()
+        self._row_changes = _Changes()
         self._remarks: list[str] = []
 
     def number(self, value: object) -> Fraction:
         """Any number as users bring it. A non-zero value never becomes 0."""
+        if isinstance(value, str) and len(value) < _FLOAT_DIGITS.start:
+            return _parse_short(str(value))
         if isinstance(value, Numeral):
-            if len(value) < _FLOAT_DIGITS.start:
-                return _parse_short(value)
             written = parse(value)
             if is_fraction_text(value) or not _is_printed_float(value):
                 return written
@@ -80,8 +94,16 @@ class Intake:
         error = abs(total - 1)
         if error > ROW_TOLERANCE and error > _rounding(entries[key] for key in row if row[key]):
             return row
-        self._row_changes.append(max(row.values()) * abs(1 / total - 1))
+        self._row_changes.add(max(row.values()) * abs(1 / total - 1))
         return {key: probability / total for key, probability in row.items()}
+
+    def weights(self, values: Iterable[object]) -> Weights:
+        """`row` in integers, for `weighted` to validate."""
+        return as_weights(self.row(dict(enumerate(values))).values())
+
+    def memo(self, read: Callable[[Key], Value]) -> Mapping[Key, Value]:
+        """`read`, done once for each key. The notes count its changes at every use."""
+        return _Memo(read, self._float_changes, self._row_changes)
 
     def remark(self, text: str) -> None:
         """Note a choice that the reader made and that could surprise, and log it."""
@@ -92,12 +114,12 @@ class Intake:
         notes = list(self._remarks)
         for remark in notes:
             logging.getLogger("satmdp").warning(remark)
-        if self._float_changes:
+        if self._float_changes.count:
             reading = "at their binary value" if self._binary_floats else "as simple fractions"
             notes.append(_note(f"floats read {reading}", self._float_changes))
-        if self._row_changes:
+        if self._row_changes.count:
             notes.append(_note("rows divided by their sum", self._row_changes))
-            if max(self._row_changes) > _NOTICEABLE:
+            if self._row_changes.largest > _NOTICEABLE:
                 logging.getLogger("satmdp").warning(notes[-1])
         return tuple(notes)
 
@@ -109,8 +131,33 @@ class Intake:
             # str gives the shortest decimal in the value's own precision, float32 included.
             meant = _simple_fraction(float(value), single) or parse(str(value))
         if meant != written:
-            self._float_changes.append(abs(meant - written))
+            self._float_changes.add(abs(meant - written))
         return meant
+
+
+class _Memo(dict[Key, Value]):
+    def __init__(self, read: Callable[[Key], Value], floats: _Changes, rows: _Changes) -> None:
+        self._read, self._floats, self._rows = read, floats, rows
+        # Kept apart, so that each use comes through __missing__ and is counted.
+        self._changed: dict[Key, tuple[Value, int, int]] = {}
+
+    def __missing__(self, key: Key) -> Value:
+        if key in self._changed:
+            value, floats, rows = self._changed[key]
+            self._floats.count += floats
+            self._rows.count += rows
+            return value
+        if len(self) + len(self._changed) > _MEMO_SIZE:
+            self.clear()
+            self._changed.clear()
+        floats, rows = self._floats.count, self._rows.count
+        value = self._read(key)
+        floats, rows = self._floats.count - floats, self._rows.count - rows
+        if floats or rows:
+            self._changed[key] = value, floats, rows
+        else:
+            self[key] = value
+        return value
 
 
 def read_number(value: object, name: str) -> Fraction:
@@ -137,8 +184,8 @@ def counted(values: object, count: int, name: str) -> list[Any]:
     return listed
 
 
-def _note(what: str, changes: list[Fraction]) -> str:
-    return f"{what}: {len(changes):,}; largest change {to_decimal(max(changes), digits=2)}"
+def _note(what: str, changes: _Changes) -> str:
+    return f"{what}: {changes.count:,}; largest change {to_decimal(changes.largest, digits=2)}"
 
 
 def _is_float(value: object) -> bool:

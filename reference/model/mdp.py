@@ -68,7 +68,7 @@ class MDP(Result):
             action_names=None if action_names is None else _action_names(action_names, rows),
             initial=start,
             notes=tuple(notes),
-            labels=_NO_LABELS if labels is None else _Labels(labels, len(table), names),
+            labels=_Labels({} if labels is None else _labels(labels, len(table), names)),
         )
 
     @property
@@ -152,12 +152,26 @@ class MDP(Result):
 
 
 def trusted_model(
-    transitions: Iterable[tuple[Distribution, ...]], rewards: Iterable[tuple[Fraction, ...]]
+    transitions: Iterable[tuple[Distribution, ...]],
+    rewards: Iterable[tuple[Fraction, ...]],
+    *,
+    state_names: Names | None = None,
+    action_names: tuple[Names, ...] | None = None,
+    initial: Distribution | None = None,
+    notes: tuple[str, ...] = (),
+    labels: Mapping[str, Iterable[int]] | None = None,
 ) -> MDP:
     """A model of parts that our own code has made valid, which are not checked again."""
     model = object.__new__(MDP)
-    vars(model).update(vars(MDP([[[1]]], [[0]])))
-    vars(model).update(transitions=tuple(transitions), rewards=tuple(rewards))
+    vars(model).update(
+        transitions=tuple(transitions),
+        rewards=tuple(rewards),
+        state_names=state_names,
+        action_names=action_names,
+        initial=initial or Distribution((0,), (1,), 1),
+        notes=notes,
+        labels=_Labels(labels or {}),
+    )
     return model
 
 
@@ -340,22 +354,24 @@ def _action_names(names: object, rows: Sequence[Sequence[Distribution]]) -> tupl
     return tuple(result)
 
 
+def _labels(labels: object, count: int, names: Names | None) -> dict[str, list[int]]:
+    if not isinstance(labels, Mapping) or not all(isinstance(key, str) for key in labels):
+        raise InvalidInput(f"labels must map names to lists of states, not {quoted(labels)}")
+    result = {}
+    by_name = {name: state for state, name in enumerate(names or ())}
+    for label, states in labels.items():
+        with located(f"label {quoted(label)}"):
+            listed = as_list(list(states) if isinstance(states, Set) else states, "it", "states")
+            known = (by_name.get(s, s) if isinstance(s, str) else s for s in listed)
+            result[str(label)] = sorted({index_of(state, count, None, "state") for state in known})
+    return result
+
+
 class _Labels(Mapping[str, tuple[int, ...]]):
     """Read-only like a MappingProxyType, which could not be sent to another process."""
 
-    def __init__(self, labels: object, count: int, names: Names | None) -> None:
-        if not isinstance(labels, Mapping) or not all(isinstance(key, str) for key in labels):
-            raise InvalidInput(f"labels must map names to lists of states, not {quoted(labels)}")
-        self._states = {}
-        by_name = {name: state for state, name in enumerate(names or ())}
-        for label, states in labels.items():
-            with located(f"label {quoted(label)}"):
-                listed = as_list(
-                    list(states) if isinstance(states, Set) else states, "it", "states"
-                )
-                known = (by_name.get(s, s) if isinstance(s, str) else s for s in listed)
-                found = {index_of(state, count, None, "state") for state in known}
-            self._states[str(label)] = tuple(sorted(found))
+    def __init__(self, labels: Mapping[str, Iterable[int]]) -> None:
+        self._states = {label: tuple(states) for label, states in labels.items()}
 
     def __getitem__(self, label: str) -> tuple[int, ...]:
         return self._states[label]
@@ -368,6 +384,3 @@ class _Labels(Mapping[str, tuple[int, ...]]):
 
     def __repr__(self) -> str:
         return repr(self._states)
-
-
-_NO_LABELS = _Labels({}, 0, None)

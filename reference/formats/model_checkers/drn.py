@@ -1,23 +1,18 @@
 """Storm's direct encoding, DRN. A step pays its state's reward and its action's."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 from satmdp.reference.errors import InvalidInput, located, quoted
+from satmdp.reference.limits import MAX_ACTIONS
+from satmdp.reference.model.distribution import Distribution, Weights
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
 from satmdp.reference.model.rationals import readable
-from ..text import (
-    action_names,
-    check_count,
-    index,
-    note_rounding,
-    numbered_lines,
-    state_labels,
-    uniform_start,
-)
+from ..text import index, numbered_lines
+from .parts import Rows, assemble, check_count, note_rounding, reward_columns
 
 _ONE_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
 _SECTIONS = ("@type", "@value_type", "@placeholders", *_ONE_LINE)
@@ -26,82 +21,107 @@ _LABEL = re.compile(r'"[^"]*"|[^\s"]+')
 _NO_LABEL = "__NOLABEL__"
 
 
-@dataclass
-class _Action:
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    """What a state's line or an action's says. All lines that say the same share the first's."""
+
     line: int
-    label: str | None
+    labels: tuple[str, ...]
     rewards: list[str]
-    row: dict[int, str] = field(default_factory=dict)
 
 
-@dataclass
-class _State:
-    line: int
-    labels: list[str]
-    rewards: list[str]
-    actions: list[_Action] = field(default_factory=list)
+# A state's entry, and then those of its actions.
+_Outline = tuple[_Entry, ...]
+# An action's line, and the probability of each successor as written.
+_Row = tuple[int, dict[int, str]]
 
 
 def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
     """The MDP or DTMC in a DRN file. `rewards` names the reward models to add up."""
-    lines = (
-        (number, line)
-        for number, line in numbered_lines(text)
-        if line.strip() and not line.lstrip().startswith("//")
-    )
+    lines = numbered_lines(text)
     header = _header(lines)
-    count = _declared(header, "@nr_states")
-    check_size(states=count)
-    states = _states(lines, count)
-    check_count("states", count, len(states))
-    if "@nr_choices" in header:
-        found = sum(len(state.actions) for state in states)
-        check_count("choices", _declared(header, "@nr_choices"), found)
-    columns = _reward_columns(header, states, rewards, intake)
-
     pairs = (line.partition(":") for line in header.get("@placeholders", []))
     placeholders = {name.strip(): value.strip() for name, _, value in pairs}
     # In a rational file no decimal is a printed float.
     kind = str if _value(header, "@value_type") == "rational" else Numeral
-
     used: dict[str, None] = {}
 
     def number(written: str) -> str:
-        value = placeholders.get(written, written)
+        value = placeholders.get(written := written.strip(), written)
         used[value] = None
         return kind(value)
 
-    def paid(entry: _State | _Action) -> Fraction:
+    def weights(written: tuple[str, ...]) -> Weights:
+        return intake.weights(map(number, written))
+
+    states = _states(lines, header)
+    try:
+        transitions, outlines = _transitions(states, intake.memo(weights))
+    except InvalidInput:
+        # A later line that is out of place, or a missing end, explains a wrong row better.
+        for _ in states:
+            pass
+        raise
+    distinct = set(outlines)
+    entries = sorted({entry for outline in distinct for entry in outline}, key=lambda e: e.line)
+    columns = reward_columns(_reward_models(header, entries), rewards)
+    if not columns:
+        intake.remark("the file has no reward model, so every reward is 0")
+
+    def paid(entry: _Entry) -> Fraction:
         with located(f"line {entry.line}"):
             listed = [entry.rewards[c] for c in columns] if entry.rewards else []
             return sum((intake.number(number(reward)) for reward in listed), Fraction())
 
-    def row(action: _Action) -> dict[int, Fraction]:
-        with located(f"the action at line {action.line}"):
-            return intake.row({s: number(p) for s, p in action.row.items()})
+    def step(pair: tuple[_Entry, _Entry]) -> Fraction:
+        return paid(pair[0]) + paid(pair[1])
 
-    rows = [[row(action) for action in state.actions] for state in states]
-    means = [[paid(state) + paid(action) for action in state.actions] for state in states]
+    def means(outline: _Outline) -> tuple[Fraction, ...]:
+        return tuple([steps[outline[0], action] for action in outline[1:]])
+
+    steps = intake.memo(step)
+    mean_rewards = list(map(intake.memo(means).__getitem__, outlines))
     if kind is Numeral:
         note_rounding(used, "Storm", "storm --exact --exportbuild m.drn", intake)
     labels: dict[str, list[int]] = {}
-    for s, state in enumerate(states):
-        for label in dict.fromkeys(state.labels):
+    for s, outline in enumerate(outlines):
+        for label in outline[0].labels:
             labels.setdefault(label, []).append(s)
-    return MDP(
-        rows,
-        means,
-        action_names=action_names([[a.label for a in state.actions] for state in states]),
-        initial=uniform_start(labels.get("init", []), intake),
-        labels=state_labels(labels),
-        notes=intake.notes(),
-    )
+    names = {of: tuple(a.labels[0] if a.labels else None for a in of[1:]) for of in distinct}
+    return assemble(transitions, mean_rewards, [names[of] for of in outlines], labels, intake)
+
+
+def _transitions(
+    states: Iterator[tuple[_Outline, list[_Row]]], weights: Mapping[tuple[str, ...], Weights]
+) -> tuple[list[tuple[Distribution, ...]], list[_Outline]]:
+    rows = Rows()
+    shared: dict[_Outline, _Outline] = {}
+    transitions, outlines = [], []
+    for s, (outline, written_rows) in enumerate(states):
+        if not written_rows:
+            raise InvalidInput(f"state {s} has no action")
+        made: list[Distribution] = []
+        for line, written in written_rows:
+            try:
+                shares = weights[tuple(written.values())]
+            except InvalidInput as error:
+                raise InvalidInput(f"the action at line {line}: {error}") from None
+            made.append(rows.row(tuple(written), shares, s, len(made)))
+        transitions.append(tuple(made))
+        outlines.append(shared.setdefault(outline, outline))
+    return transitions, outlines
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith("//")
 
 
 def _header(lines: Iterator[tuple[int, str]]) -> dict[str, list[str]]:
     header: dict[str, list[str]] = {}
     section = ""
     for number, line in lines:
+        if _is_blank(line):
+            continue
         name, _, value = (part.strip() for part in line.partition(":"))
         if name == "@model":
             break
@@ -130,45 +150,84 @@ def _declared(header: dict[str, list[str]], section: str) -> int:
     return index(_value(header, section), section)
 
 
-def _states(lines: Iterator[tuple[int, str]], count: int) -> list[_State]:
-    states: list[_State] = []
+def _states(
+    lines: Iterator[tuple[int, str]], header: dict[str, list[str]]
+) -> Iterator[tuple[_Outline, list[_Row]]]:
+    """Each state as soon as it is whole. This loop runs for every line, so it calls little."""
+    count = _declared(header, "@nr_states")
+    check_size(states=count)
+    indices = list(range(count))  # so that all rows share one object for each state
+    state_entries: dict[str, _Entry] = {}
+    action_entries: dict[str, _Entry] = {}
+    outline: list[_Entry] = []
+    rows: list[_Row] = []
+    row: dict[int, str] = {}
+    states = choices = 0
     for number, line in lines:
-        with located(f"line {number}"):
-            _add(states, number, line.strip(), count)
-            check_size(states=len(states), actions=len(states[-1].actions))
-    return states
+        try:
+            if line in action_entries:
+                is_state, entry = False, action_entries[line]
+            else:
+                head, colon, probability = line.partition(":")
+                if colon and rows and (head := head.strip()).isdigit():
+                    successor = indices[index(head, "a successor", count)]
+                    if successor in row:
+                        raise InvalidInput(f"successor {successor} is listed twice")
+                    row[successor] = probability
+                    continue
+                before, found, after = f"{line} ".partition(f"state {states} ")
+                if found and not before and after in state_entries:
+                    is_state, entry = True, state_entries[after]
+                elif _is_blank(line):
+                    continue
+                else:
+                    is_state, entry = _entry(number, line.strip(), states, bool(rows))
+                    if not is_state:
+                        action_entries[line] = entry
+                    elif found and not before:
+                        state_entries[after] = entry
+            if len(rows) == MAX_ACTIONS and not is_state:
+                check_size(actions=len(rows) + 1)
+        except InvalidInput as error:
+            raise InvalidInput(f"line {number}: {error}") from None
+        if is_state:
+            if outline:
+                yield tuple(outline), rows
+            outline, rows = [entry], []
+            states += 1
+        else:
+            outline.append(entry)
+            rows.append((number, row := {}))
+            choices += 1
+    check_count("states", count, states)
+    if "@nr_choices" in header:
+        check_count("choices", _declared(header, "@nr_choices"), choices)
+    yield tuple(outline), rows
 
 
-def _add(states: list[_State], number: int, line: str, count: int) -> None:
-    if entry := _ENTRY.fullmatch(line):
-        kind, name, brackets, rest = entry.groups()
-        rewards = [] if brackets is None else [part.strip() for part in brackets.split(",")]
+def _entry(number: int, line: str, states: int, in_action: bool) -> tuple[bool, _Entry]:
+    """Whether the line starts a state or else an action, and what it says."""
+    if match := _ENTRY.fullmatch(line):
+        kind, name, brackets, rest = match.groups()
+        rewards = [] if brackets is None else brackets.split(",")
         labels = _LABEL.findall(rest)
         if any(word.startswith("[") for word in (name, *labels)) or (kind == "action" and labels):
             raise InvalidInput(f"expected `{kind} NAME [REWARDS]`, but found {quoted(line)}")
         if kind == "state":
-            if index(name, "a state") != len(states):
-                raise InvalidInput(f"expected state {len(states)}, but found state {name}")
-            states.append(_State(number, [label.strip('"') for label in labels], rewards))
-            return
+            if index(name, "a state") != states:
+                raise InvalidInput(f"expected state {states}, but found state {name}")
+            distinct = dict.fromkeys(label.strip('"') for label in labels)
+            return True, _Entry(number, tuple(distinct), rewards)
         if states:
-            states[-1].actions.append(_Action(number, None if name == _NO_LABEL else name, rewards))
-            return
-    successor, colon, probability = (part.strip() for part in line.partition(":"))
-    if not (colon and states and states[-1].actions):
-        raise InvalidInput(
-            f"expected a state, then an action, then `SUCCESSOR : P`, but found {quoted(line)}"
-        )
-    row, state = states[-1].actions[-1].row, index(successor, "a successor", count)
-    if state in row:
-        raise InvalidInput(f"successor {state} is listed twice")
-    row[state] = probability
+            return False, _Entry(number, () if name == _NO_LABEL else (name,), rewards)
+    if in_action and ":" in line:
+        index(line.partition(":")[0].strip(), "a successor")
+    raise InvalidInput(
+        f"expected a state, then an action, then `SUCCESSOR : P`, but found {quoted(line)}"
+    )
 
 
-def _reward_columns(
-    header: dict[str, list[str]], states: list[_State], chosen: Sequence[str], intake: Intake
-) -> list[int]:
-    entries: list[_State | _Action] = [*states, *(a for state in states for a in state.actions)]
+def _reward_models(header: dict[str, list[str]], entries: list[_Entry]) -> list[str]:
     paying = [entry for entry in entries if entry.rewards]
     line = "".join(header.get("@reward_models", []))
     names = line.split()
@@ -178,19 +237,11 @@ def _reward_columns(
             raise InvalidInput(
                 f"line {entry.line}: {len(entry.rewards)} rewards for {width} reward models"
             )
-    if len(names) < width:
-        # Storm writes a reward model that has no name as nothing between two spaces.
-        spaced = re.split(r"\s", line) + [""] * width
-        names = [name or f"rew{column}" for column, name in enumerate(spaced[:width])]
-    listing = ", ".join(map(quoted, names)) or "none"
-    for name in chosen:
-        if names.count(name) != 1:
-            raise InvalidInput(f"no single reward model is named {quoted(name)}; it has {listing}")
-    if not chosen and width > 1:
-        raise InvalidInput(f"it has several reward models; choose with --rewards from {listing}")
-    if not width:
-        intake.remark("the file has no reward model, so every reward is 0")
-    return [names.index(name) for name in chosen] or list(range(width))
+    if len(names) == width:
+        return names
+    # Storm writes a reward model that has no name as nothing between two spaces.
+    spaced = re.split(r"\s", line) + [""] * width
+    return [name or f"rew{column}" for column, name in enumerate(spaced[:width])]
 
 
 def to_file_text(mdp: MDP) -> tuple[str, list[str]]:

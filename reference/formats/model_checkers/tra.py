@@ -1,49 +1,40 @@
 """PRISM's and Storm's explicit files: a .tra, and beside it rewards and labels."""
 
-import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import mul
 from pathlib import Path
+from sys import intern
 
 from satmdp.reference.errors import InvalidInput, located, quoted
-from satmdp.reference.limits import MAX_STATES
-from satmdp.reference.model.distribution import exact_sum
+from satmdp.reference.limits import MAX_ACTIONS, MAX_STATES
+from satmdp.reference.model.distribution import Weights, exact_sum
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
 from ..files import read_bytes, unpacked_name
-from ..text import (
-    action_names,
-    check_count,
-    decode,
-    index,
-    note_rounding,
-    numbered_lines,
-    state_labels,
-    uniform_start,
-)
+from ..text import decode, index, numbered_lines
+from .parts import Rows, assemble, check_count, note_rounding
+from .side_files import label_file, reward_files
 
-_STATE_REWARDS = (".srew", ".rews", ".state.rew")
-_TRANSITION_REWARDS = (".trew", ".rewt", ".trans.rew")
-_TAG = re.compile(
-    rf"(\d*|\..+?)(?:{'|'.join(map(re.escape, _STATE_REWARDS + _TRANSITION_REWARDS))})"
-)
 _KIND = re.compile(r"^[ \t]*# Transitions \((\w+)\)", re.MULTILINE)
-_STRUCTURE = re.compile(r'# Reward structure:? "?([^"\s]+)')
 
 Line = tuple[int, list[str]]
 
 
-@dataclass
+@dataclass(slots=True)
 class _Choice:
     line: int
     label: str | None
     # By successor and label: a chain can reach one successor under several labels.
-    written: dict[tuple[int, str | None], Numeral] = field(default_factory=dict)
-    parts: dict[int, list[Fraction]] = field(default_factory=dict)
+    written: dict[tuple[int, str | None], str] = field(default_factory=dict)
+    shares: Weights = ((1,), 1)
     reward: Fraction = Fraction()
+
+    def successors(self) -> tuple[int, ...]:
+        return tuple([successor for successor, _ in self.written])
 
 
 @dataclass
@@ -58,42 +49,47 @@ class _Table:
 def from_files(path: Path, rewards: Sequence[str], intake: Intake) -> MDP:
     """The model in a .tra file. `rewards` names files, or reward structures, to add up."""
     table = _transitions(decode(read_bytes(path)))
+    numbers: dict[str, None] = {}
+
+    def read(written: tuple[str, ...]) -> Weights:
+        numbers.update(dict.fromkeys(written))
+        return intake.weights(map(Numeral, written))
+
+    weights = intake.memo(read)
     for choices in table.states:
         for choice in choices.values():
-            with located(f"the choice at line {choice.line}"):
-                for (successor, _), p in intake.row(choice.written).items():
-                    if p < 0:
+            try:
+                choice.shares = weights[tuple(choice.written.values())]
+                for (successor, _), weight in zip(choice.written, choice.shares[0], strict=True):
+                    if weight < 0:
                         raise InvalidInput(f"the probability of state {successor} is negative")
-                    choice.parts.setdefault(successor, []).append(p)
-    numbers = [p for choices in table.states for c in choices.values() for p in c.written.values()]
+            except InvalidInput as error:
+                raise InvalidInput(f"the choice at line {choice.line}: {error}") from None
     deadlocks = [s for s, choices in enumerate(table.states) if not choices]
     for s in deadlocks:
-        table.states[s][0] = _Choice(0, None, parts={s: [Fraction(1)]})
+        table.states[s][0] = _Choice(0, None, {(s, None): "1"})
     if deadlocks:
         intake.remark(f"states without a choice, which now stay where they are: {len(deadlocks):,}")
-    for file in _reward_files(path, rewards, intake):
+    for file in reward_files(path, rewards, intake):
         with located(str(file)):
-            numbers += _add_rewards(table, file, intake)
+            numbers |= dict.fromkeys(_add_rewards(table, file, intake))
     if not table.from_storm:
         note_rounding(numbers, "PRISM", "prism -exact -exportmodel m.all", intake)
     labels: dict[str, list[int]] = {}
-    beside = (path.with_name(f"{_stem(path)}.lab{packing}") for packing in ("", ".gz", ".xz"))
-    if label_file := next(filter(Path.is_file, beside), None):
-        with located(str(label_file)):
-            labels = _labels(decode(read_bytes(label_file)), len(table.states))
-    states = [[choices[key] for key in sorted(choices)] for choices in table.states]
-    return MDP(
-        [[{s: sum(ps) for s, ps in c.parts.items()} for c in choices] for choices in states],
-        [[choice.reward for choice in choices] for choices in states],
-        action_names=action_names([[choice.label for choice in choices] for choices in states]),
-        initial=uniform_start(labels.get("init", []), intake),
-        labels=state_labels(labels),
-        notes=intake.notes(),
-    )
-
-
-def _stem(path: Path) -> str:
-    return Path(unpacked_name(path)).stem
+    if marks := label_file(path):
+        with located(str(marks)):
+            labels = _labels(decode(read_bytes(marks)), len(table.states))
+    rows = Rows()
+    transitions, means, actions = [], [], []
+    for s, choices in enumerate(table.states):
+        listed = [choices[key] for key in sorted(choices)]
+        choices.clear()  # its memory goes to the model
+        transitions.append(
+            tuple([rows.row(c.successors(), c.shares, s, a) for a, c in enumerate(listed)])
+        )
+        means.append(tuple([choice.reward for choice in listed]))
+        actions.append(tuple([choice.label for choice in listed]))
+    return assemble(transitions, means, actions, labels, intake)
 
 
 def _lines(text: str) -> Iterator[Line]:
@@ -121,8 +117,10 @@ def _transitions(text: str) -> _Table:
     table = _Table(header[0].lower() == "dtmc" or len(counts) == 2, from_storm, [])
     table.states += ({} for _ in range(counts[0] if counts else 0))
     for number, fields in lines:
-        with located(f"line {number}"):
+        try:
             _add_transitions(table, number, fields, counts[0] if counts else MAX_STATES)
+        except InvalidInput as error:
+            raise InvalidInput(f"line {number}: {error}") from None
     if counts:
         choices = [choice for state in table.states for choice in state.values()]
         check_count("transitions", counts[-1], sum(len(choice.written) for choice in choices))
@@ -143,19 +141,20 @@ def _add_transitions(table: _Table, number: int, fields: list[str], limit: int) 
         label = fields[width] if len(fields) > width else None
         entries = [(fields[width - 1], fields[width - 2])]
     successors = [index(successor, "a successor", limit) for _, successor in entries]
-    table.states += ({} for _ in range(len(table.states), max(state, *successors) + 1))
+    for _ in range(len(table.states), max(state, *successors) + 1):
+        table.states.append({})
     choices = table.states[state]
-    if table.is_chain:
-        choice = choices.setdefault(0, _Choice(number, None))
-    else:
-        key = len(choices) if in_rows else index(fields[1], "a choice")
-        choice = choices.setdefault(key, _Choice(number, label))
-    check_size(actions=len(choices))
+    key = 0 if table.is_chain else len(choices) if in_rows else index(fields[1], "a choice")
+    if key not in choices:
+        choices[key] = _Choice(number, None if table.is_chain else label and intern(label))
+        if len(choices) > MAX_ACTIONS:
+            check_size(actions=len(choices))
+    written = choices[key].written
     for successor, (probability, _) in zip(successors, entries, strict=True):
         way = (successor, label if table.is_chain else None)
-        if way in choice.written:
+        if way in written:
             raise InvalidInput(f"the transition from {state} to {successor} is listed twice")
-        choice.written[way] = Numeral(probability)
+        written[way] = intern(probability)
 
 
 def _row_form(fields: list[str]) -> tuple[list[tuple[str, str]], str | None]:
@@ -167,81 +166,6 @@ def _row_form(fields: list[str]) -> tuple[list[tuple[str, str]], str | None]:
 
 def _columns(table: _Table) -> str:
     return "STATE SUCCESSOR" if table.is_chain else "STATE CHOICE SUCCESSOR"
-
-
-def _nearby_rewards(path: Path) -> dict[Path, str]:
-    """The model's reward files, each with what stands between the stem and the ending."""
-    files = sorted(path.parent.glob("*.*"))
-    stem = _stem(path)
-    # net1.srew could be the first structure of net.tra, but not where there is a net1.tra.
-    rivals = [
-        other
-        for file in files
-        if unpacked_name(file).lower().endswith(".tra")
-        and (other := _stem(file)).startswith(stem)
-        and other != stem
-    ]
-    return {
-        file: tag
-        for file in files
-        if (tag := _tag(file, stem)) is not None and all(_tag(file, r) is None for r in rivals)
-    }
-
-
-def _tag(file: Path, stem: str) -> str | None:
-    # Both tools put a structure's number or name between the stem and the ending.
-    name = unpacked_name(file.name)
-    match = _TAG.fullmatch(name, len(stem)) if name.startswith(stem) else None
-    return match[1].lstrip(".") if match else None
-
-
-def _check_kinds(files: list[Path]) -> None:
-    for kind in (_STATE_REWARDS, _TRANSITION_REWARDS):
-        if len(alike := [file for file in files if unpacked_name(file).endswith(kind)]) > 1:
-            raise InvalidInput(
-                "two files hold the same kind of reward; name files with --rewards: "
-                + ", ".join(quoted(file.name) for file in alike)
-            )
-
-
-def _reward_files(path: Path, chosen: Sequence[str], intake: Intake) -> list[Path]:
-    nearby = _nearby_rewards(path)
-    listing = ", ".join(quoted(file.name) for file in nearby) or "none"
-    if not chosen:
-        files = [file for file, tag in nearby.items() if not tag]
-        _check_kinds(files)
-        if not files:
-            hint = f"; --rewards can name {listing}" if nearby else ""
-            intake.remark(f"no reward file has the same stem, so every reward is 0{hint}")
-        return files
-    files = []
-    for name in chosen:
-        if os.path.exists(name) and not os.path.isdir(name):
-            files.append(Path(name))
-        elif named := [f for f, tag in nearby.items() if name in (f.name, tag, _structure(f))]:
-            _check_kinds(named)
-            files += named
-            if len(named) > 1:
-                # Storm's own examples hold the same reward in both forms.
-                added = " and ".join(quoted(file.name) for file in named)
-                intake.remark(f"the rewards {quoted(name)} are the sum of {added}")
-        elif os.path.isfile(path.parent / name):
-            files.append(path.parent / name)
-        else:
-            raise InvalidInput(
-                f"{quoted(name)} is neither a file nor a reward structure; "
-                f"the reward files beside the model are {listing}"
-            )
-    if len({os.path.realpath(file) for file in files}) < len(files):
-        raise InvalidInput("a reward file is named twice")
-    return files
-
-
-def _structure(file: Path) -> str | None:
-    with located(str(file)):
-        content = read_bytes(file)
-        match = _STRUCTURE.search(decode(content)) if content.strip() else None
-    return match[1] if match else None
 
 
 def _reward_lines(table: _Table, file: Path, intake: Intake) -> list[Line]:
@@ -284,43 +208,61 @@ def _from_rows(table: _Table, rows: list[Line]) -> list[Line]:
     return lines
 
 
-def _add_rewards(table: _Table, file: Path, intake: Intake) -> list[Numeral]:
+def _add_rewards(table: _Table, file: Path, intake: Intake) -> list[str]:
     """Add the file's rewards to the choices, and return them as written."""
     lines = _reward_lines(table, file, intake)
-    paid: dict[tuple[int, ...], list[Fraction]] = defaultdict(list)
+    numbers: Mapping[str, Fraction] = intake.memo(lambda written: intake.number(Numeral(written)))
+    paying: set[int] = set()
+    # For each state and choice, and then each successor, the weights and the rewards so far.
+    ways: dict[tuple[int, int], dict[int, tuple[list[int], list[Fraction]]]] = {}
     for number, fields in lines:
-        with located(f"line {number}"):
+        try:
             if len(fields) not in (2, 4 - table.is_chain) or len(fields) != len(lines[0][1]):
                 raise InvalidInput(
                     f"expected `STATE REWARD` on every line, or `{_columns(table)} REWARD`"
                 )
             state = index(fields[0], "a state", len(table.states))
-            place = (state, *(index(word, "an index") for word in fields[1:-1]))
-            if len(place) == 2:
-                place = (state, 0, place[1])
-            ways = 1
-            if len(place) == 3:
-                choice = table.states[state].get(place[1])
-                if choice is None or place[2] not in choice.parts:
-                    raise InvalidInput("the model has no such transition")
-                ways = len(choice.parts[place[2]])
-            if len(paid[place]) == ways:
+            if len(fields) == 2:
+                if state in paying:
+                    raise InvalidInput("this reward is listed twice")
+                paying.add(state)
+                reward = numbers[fields[1]]
+                for choice in table.states[state].values():
+                    choice.reward = choice.reward + reward if choice.reward else reward
+                continue
+            key = 0 if table.is_chain else index(fields[1], "an index")
+            successor = index(fields[-2], "an index")
+            if (state, key) not in ways:
+                ways[state, key] = _ways(table.states[state].get(key))
+            if successor not in ways[state, key]:
+                raise InvalidInput("the model has no such transition")
+            weights, rewards = ways[state, key][successor]
+            if len(rewards) == len(weights):
                 raise InvalidInput("this reward is listed twice")
-            paid[place].append(intake.number(Numeral(fields[-1])))
-    for s, choices in enumerate(table.states):
-        for key, choice in choices.items():
-            terms = list(paid.get((s,), []))
-            for j, parts in choice.parts.items():
-                rewards = paid.get((s, key, j), [])
-                # Rewards of 0 are left out, so nothing shows which label a lone one belongs to.
-                if 0 < len(rewards) < len(parts):
-                    raise InvalidInput(
-                        f"state {s} reaches {j} under {len(parts)} labels, but not each has a "
-                        "reward; list one for each, in the order of the .tra file"
-                    )
-                terms += (p * reward for p, reward in zip(parts, rewards, strict=False))
-            choice.reward += exact_sum(terms)
-    return [Numeral(fields[-1]) for _, fields in lines]
+            rewards.append(numbers[fields[-1]])
+        except InvalidInput as error:
+            raise InvalidInput(f"line {number}: {error}") from None
+    for (s, key), by_successor in ways.items():
+        terms: list[Fraction] = []
+        for j, (weights, rewards) in by_successor.items():
+            # Rewards of 0 are left out, so nothing shows which label a lone one belongs to.
+            if 0 < len(rewards) < len(weights):
+                raise InvalidInput(
+                    f"state {s} reaches {j} under {len(weights)} labels, but not each has a "
+                    "reward; list one for each, in the order of the .tra file"
+                )
+            terms += map(mul, rewards, weights)
+        choice = table.states[s][key]
+        choice.reward += exact_sum(terms) / choice.shares[1]
+    return [fields[-1] for _, fields in lines]
+
+
+def _ways(choice: _Choice | None) -> dict[int, tuple[list[int], list[Fraction]]]:
+    ways: dict[int, tuple[list[int], list[Fraction]]] = {}
+    if choice:
+        for successor, weight in zip(choice.successors(), choice.shares[0], strict=True):
+            ways.setdefault(successor, ([], []))[0].append(weight)
+    return ways
 
 
 def _labels(text: str, count: int) -> dict[str, list[int]]:

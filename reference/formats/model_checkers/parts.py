@@ -1,0 +1,95 @@
+"""What the model checkers' formats share."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+
+from satmdp.reference.errors import InvalidInput, quoted
+from satmdp.reference.model.distribution import Distribution, Weights, weighted
+from satmdp.reference.model.float_intake import Intake
+from satmdp.reference.model.mdp import MDP, Names, check_size, trusted_model
+
+# Six digits are the fewest that a model checker prints, and sixteen hold a whole double.
+_ROUNDED = re.compile(r"[+-]?(?=\d*\.)[0.]*[1-9](?:\.?\d){5,14}(?:[eE][+-]?\d+)?")
+
+ActionLabels = tuple[str | None, ...]
+
+
+class Rows:
+    """Validates the rows of a model, and makes equal ones one object."""
+
+    def __init__(self) -> None:
+        self._known: dict[Weights, dict[tuple[int, ...], Distribution]] = {}
+
+    def row(
+        self, successors: tuple[int, ...], weights: Weights, state: int, action: int
+    ) -> Distribution:
+        known = self._known.get(weights) or self._known.setdefault(weights, {})
+        row = known.get(successors)
+        if row is None:
+            try:
+                row = known[successors] = weighted(successors, weights, None)
+            except InvalidInput as error:
+                place = f"transitions of state {state}, action {action}"
+                raise InvalidInput(f"{place}: {error}") from None
+        return row
+
+
+def assemble(
+    transitions: Sequence[tuple[Distribution, ...]],
+    rewards: Iterable[tuple[Fraction, ...]],
+    actions: Sequence[ActionLabels],
+    labels: Mapping[str, Sequence[int]],
+    intake: Intake,
+) -> MDP:
+    """The model of valid parts. The label `init` becomes the initial distribution."""
+    check_size(transitions=sum([len(row.weights) for rows in transitions for row in rows]))
+    start = tuple(labels.get("init", ())) or (0,)
+    if len(start) > 1:
+        intake.remark(f"the {len(start):,} initial states were given equal probabilities")
+    named = any(
+        label not in (None, str(a)) for listed in set(actions) for a, label in enumerate(listed)
+    )
+    return trusted_model(
+        transitions,
+        rewards,
+        action_names=tuple(map(cache(_action_names), actions)) if named else None,
+        initial=Distribution(start, (1,) * len(start), len(start)),
+        labels={label: states for label, states in labels.items() if label != "init"},
+        notes=intake.notes(),
+    )
+
+
+def _action_names(labels: ActionLabels) -> Names:
+    """Labels may be missing, or repeat within a state."""
+    names = tuple(label or str(a) for a, label in enumerate(labels))
+    if len(set(names)) < len(names):
+        return tuple(f"{name}#{a}" for a, name in enumerate(names))
+    return names
+
+
+def check_count(what: str, declared: int, found: int) -> None:
+    """Hold a file to its own header, which is how a file that was cut short shows."""
+    if declared != found:
+        raise InvalidInput(f"the header declares {declared:,} {what}, but the file has {found:,}")
+
+
+def reward_columns(names: Sequence[str], chosen: Sequence[str]) -> list[int]:
+    """The places of the chosen reward models. One alone needs no choice."""
+    listing = ", ".join(map(quoted, names)) or "none"
+    for name in chosen:
+        if names.count(name) != 1:
+            raise InvalidInput(f"no single reward model is named {quoted(name)}; it has {listing}")
+    if not chosen and len(names) > 1:
+        raise InvalidInput(f"it has several reward models; choose with --rewards from {listing}")
+    return [names.index(name) for name in chosen] or list(range(len(names)))
+
+
+def note_rounding(numbers: Iterable[str], tool: str, command: str, intake: Intake) -> None:
+    """A rounded row can still sum to 1, and then only the length of its numbers shows it."""
+    if example := next(filter(_ROUNDED.fullmatch, numbers), None):
+        intake.remark(
+            f"{tool} rounds the doubles that it exports, so numbers such as {example} may be "
+            f"rounded; `{command}` exports exact ones"
+        )
