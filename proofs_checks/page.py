@@ -1,27 +1,30 @@
 """The recorded ledger, and docs/claims.md, which is written from it.
 
-In a checkout, `python -m satmdp.proofs_checks.page [ID ...]` runs these entries, or all, and
-rewrites both files.
+In a checkout, `python -m satmdp.proofs_checks.page [ID ...]` runs the checks of these entries, or
+of all, and rewrites both files. Entries that rest on them follow without a run of their own.
 """
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from satmdp.reference import MDP
+from satmdp.reference.display.blocks import Block
 from satmdp.reference.formats.files import write_text
-from .checks.evidence import short_ratio
-from .claims import CLAIMS, SECTIONS
+from .checks.evidence import Depth, Evidence, short_ratio
+from .claims import CLAIMS, SECTIONS, repair_of
 from .claims.support.counterexamples import file_of
-from .ledger.verdicts import RECORD, ClaimResult, check, recorded, repair_of
+from .ledger.summary import overview
+from .ledger.verdicts import RECORD, ClaimResult, find, recorded, run_checks, settle
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "claims.md"
 EXAMPLES = 2000
 Record = Mapping[str, Mapping[str, Any]]
 
+_COLUMNS = ["Entry", "Kind", "Statement", "Verdict", "Printed proof", "Ratio"]
 _COLOURS = {"proved": "#b7e1b0", "tested": "#d5e8f7", "refuted": "#f6b8b0", "open": "#eeeeee"}
 _INTRODUCTION = f"""\
 # The paper's claims
@@ -35,10 +38,9 @@ Ortner, in the version with Theorems 1 to 7, Lemmas 1 to 14 and appendices A to 
 scanned copy. The journal version (Mathematics of Operations Research, 2025,
 doi 10.1287/moor.2023.0275) was not available to us, and may differ.
 
-The paper's main result, constant σ-regret for SAT-RL, survives everything below: each refuted step
-in its proof has a repair. Several faults are in auxiliary statements that hold once π* is taken to
-be greedy. An entry that assumes one reading of the text says so, and does not count against the
-statement itself. The ratio is the largest left side over right side that the search found.
+The ratio is the largest left side over right side that the search found.
+
+## In short
 """
 
 
@@ -60,13 +62,10 @@ def entry(result: ClaimResult) -> dict[str, Any]:
 
 def render(record: Record) -> str:
     """The text of docs/claims.md."""
-    verdicts = [record[id]["verdict"] for id in CLAIMS]
-    counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in _COLOURS)
-    lines = [_INTRODUCTION, f"There are {len(CLAIMS)} entries: {counts}.", ""]
-    lines += ["## What depends on what", "", *_picture(record), ""]
+    lines = [_INTRODUCTION, *map(_markdown, overview({id: record[id]["verdict"] for id in CLAIMS}))]
+    lines += ["", "## What depends on what", "", *_picture(record), ""]
     for title, claims in SECTIONS.items():
-        lines += [f"## {title}", "", "| Entry | Statement | Verdict | Printed proof | Ratio |"]
-        lines += ["|---|---|---|---|---|", *(_row(claim.id, record) for claim in claims), ""]
+        lines += [f"## {title}", "", *_head(_COLUMNS), *(_row(c.id, record) for c in claims), ""]
         for claim in claims:
             lines += _details(claim.id, record)
     return "\n".join(lines).rstrip() + "\n"
@@ -96,14 +95,31 @@ def _escaped(text: str) -> str:
     return text
 
 
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _head(columns: list[str]) -> list[str]:
+    return [_line(columns), "|---" * len(columns) + "|"]
+
+
+def _markdown(block: Block) -> str:
+    if isinstance(block, str):
+        return f"- {block}" if block.endswith(".") else block
+    head = _head([header.capitalize() for header in block.headers])
+    return "\n".join([*head, *(_line(map(_escaped, row)) for row in block.rows)])
+
+
 def _row(id: str, record: Record) -> str:
     found = record[id]
     verdict = f"**{found['verdict']}**"
     if found["verdict"] in ("tested", "open") or not CLAIMS[id].check:
         verdict += f": {_escaped(found['reason'])}"
-    reading = CLAIMS[id].reading and f" Reading: {CLAIMS[id].reading}"
-    cells = [f"`{id}`", _escaped(CLAIMS[id].statement + reading), verdict, found["proof"]]
-    return f"| {' | '.join([*cells, found['ratio']])} |"
+    claim = CLAIMS[id]
+    reading = claim.reading and f" Reading: {claim.reading}"
+    given = f" Given {', '.join(claim.given)}." if claim.given else ""
+    statement = _escaped(claim.statement + reading + given)
+    return _line([f"`{id}`", claim.kind, statement, verdict, found["proof"], found["ratio"]])
 
 
 def _details(id: str, record: Record) -> list[str]:
@@ -127,13 +143,30 @@ def _details(id: str, record: Record) -> list[str]:
 
 
 def rewrite(ids: list[str]) -> None:
+    asked = [other for id in map(find, ids or CLAIMS) for other in (id, *CLAIMS[id].parts)]
+    checked, old = [id for id in CLAIMS if CLAIMS[id].check], recorded()
     with ProcessPoolExecutor() as pool:
-        report = check(ids, examples=EXAMPLES, executor=pool)
-    entries = recorded() | {id: entry(result) for id, result in report.claims.items()}
-    record = {id: entries[id] for id in CLAIMS}
+        due = [id for id in checked if id in asked or id not in old]
+        fresh, interrupted = run_checks(due, Depth(0, EXAMPLES), pool)
+    if interrupted:
+        raise KeyboardInterrupt
+    own = {id: fresh.get(id) or _own_evidence(old[id]) for id in checked}
+    record = {}
+    for id, result in settle(CLAIMS, own).items():
+        record[id] = new = entry(result)
+        if id in own and id not in fresh:
+            new |= {key: old[id][key] for key in new.keys() - {"verdict", "proof", "reason"}}
+        if id in own and own[id].reason != result.reason:
+            new["own"] = {"verdict": own[id].verdict, "reason": own[id].reason}
     document = {"format": "satmdp-ledger/1", "claims": record}
     write_text(RECORD, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
     write_text(PAGE, render(record))
+
+
+def _own_evidence(kept: Mapping[str, Any]) -> Evidence:
+    """What the entry's check found, before anything beneath it weakened that."""
+    own = kept.get("own", kept)
+    return Evidence(verdict=own["verdict"], reason=own["reason"])
 
 
 if __name__ == "__main__":

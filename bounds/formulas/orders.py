@@ -1,7 +1,7 @@
 """Orders of growth: each Õ of the paper, derived from its parts and compared with the print.
 
 An order is a sum of monomials in quantities that are at least 1 and otherwise free: A, S, D,
-D_W/D, 1/(ρ* − σ), 1/Δ^{σ,+}, Δ^{σ,+}/Δ^{σ,−} and 1/Δ_g. Exponents are affine in S ≥ 2.
+D_W/D, 1/(ρ* − σ), 1/Δ^{σ,+}, Δ^{σ,+}/Δ^{σ,−}, 1/Δ_g and log T. Exponents are affine in S ≥ 2.
 """
 
 import itertools
@@ -20,11 +20,12 @@ from . import symbols as sym
 from .bound import text
 from .catalogue import BOUNDS, known_id
 from .constants import DEFINITIONS
-from .symbols import D_W, GAP, MARGIN, MAX_GAP, MIN_GAP, A, D, S
+from .symbols import D_W, GAP, MARGIN, MAX_GAP, MIN_GAP, A, D, S, T
 
 # The exponent of each free quantity; and in them, the powers of each symbol.
 _Monomial = tuple[sympy.Expr, ...]
-_FREE = (A, S, D, D_W / D, 1 / MARGIN, 1 / MAX_GAP, MAX_GAP / MIN_GAP, 1 / GAP)
+_LOG_T = sympy.log(T)
+_FREE = (A, S, D, D_W / D, 1 / MARGIN, 1 / MAX_GAP, MAX_GAP / MIN_GAP, 1 / GAP, _LOG_T)
 _POWERS = {
     A: {0: 1},
     S: {1: 1},
@@ -34,7 +35,12 @@ _POWERS = {
     MAX_GAP: {5: -1},
     MIN_GAP: {5: -1, 6: -1},
     GAP: {7: -1},
+    _LOG_T: {8: 1},
 }
+# A family's constant factors. With all of them 1, no model would have its values: one action gives
+# D_W = D, and ρ* − σ and Δ^{σ,+} add up to at most 1.
+_QUARTER = sympy.Rational(1, 4)
+_FACTORS = {A: 3, S: 2, MARGIN: _QUARTER, MAX_GAP: _QUARTER, MIN_GAP: _QUARTER / 2, GAP: _QUARTER}
 _ONE: _Monomial = (sympy.Integer(0),) * len(_FREE)
 
 
@@ -117,7 +123,9 @@ def compare_orders(parts: sympy.Expr, claimed: sympy.Expr) -> Derivation:
 
 
 def _order(node: sympy.Expr) -> list[_Monomial]:
-    """The monomials of a positive expression, up to constants and logarithms."""
+    """The monomials of a positive expression, up to constants and all logarithms but T's."""
+    if node.func in (sympy.log, log2) and node.has(T):
+        return [_monomial(_LOG_T)]
     if node.is_number or node.func in (sympy.log, log2):
         return [_ONE]
     if node in DEFINITIONS:
@@ -126,7 +134,7 @@ def _order(node: sympy.Expr) -> list[_Monomial]:
         # T_π is at most 4·S·D_W/Δ_g, and a family in the ledger attains D_W/Δ_g.
         return _order(A * S * S * D_W / GAP)
     if node.is_Symbol:
-        return [tuple(sympy.Integer(_POWERS[node].get(i, 0)) for i in range(len(_FREE)))]
+        return [_monomial(node)]
     if node.func is sympy.ceiling:
         return _leading([_ONE, *_order(node.args[0])])
     if node.is_Add:
@@ -142,6 +150,10 @@ def _order(node: sympy.Expr) -> list[_Monomial]:
         raise ArithmeticError(f"{node} has no order among these monomials")
     (base,) = _order(node.base)
     return [tuple(sympy.expand(power * node.exp) for power in base)]
+
+
+def _monomial(quantity: sympy.Expr) -> _Monomial:
+    return tuple(sympy.Integer(_POWERS[quantity].get(i, 0)) for i in range(len(_FREE)))
 
 
 def _dominated(small: _Monomial, large: _Monomial) -> bool:
@@ -173,10 +185,11 @@ def _outgrows(terms: list[_Monomial], others: list[_Monomial]) -> tuple[sympy.Eq
         if our_degree > their_degree:
             t = sympy.Symbol("t", positive=True)
             values = {
-                symbol: t ** sum(rate[i] * power for i, power in powers.items())
+                symbol: _FACTORS.get(symbol, 1) * t ** sum(rate[i] * n for i, n in powers.items())
                 for symbol, powers in _POWERS.items()
+                if symbol == S or _written(terms + others).has(symbol)
             }
-            return tuple(sympy.Eq(*pair, evaluate=False) for pair in (values | {S: 2}).items())
+            return tuple(sympy.Eq(*pair, evaluate=False) for pair in values.items())
     raise ArithmeticError("neither a dominating term nor a family settles this comparison")
 
 
@@ -186,8 +199,8 @@ def _written(monomials: list[_Monomial]) -> sympy.Expr:
         *(
             sympy.Mul(
                 *(A**a, S**s, D ** (d - w), D_W**w, MARGIN**-margin),
-                *(MAX_GAP ** (ratio - most), MIN_GAP**-ratio, GAP**-gap),
+                *(MAX_GAP ** (ratio - most), MIN_GAP**-ratio, GAP**-gap, _LOG_T**time),
             )
-            for a, s, d, w, margin, most, ratio, gap in monomials
+            for a, s, d, w, margin, most, ratio, gap, time in monomials
         )
     )

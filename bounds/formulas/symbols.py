@@ -44,8 +44,8 @@ MIN_GAP = _symbol("min_sigma_gap", "Δ⁻", r"{\Delta^{\sigma,-}}")
 MAX_GAP = _symbol("max_sigma_gap", "Δ⁺", r"{\Delta^{\sigma,+}}")
 MIXING = _size(
     "mixing_term",
-    "T_mix",
-    r"T_{\mathrm{mix}}",
+    "Σ_mix",
+    r"\sum_{s,a} (1 + \log_2 T_{s,a}) T_{s,a}",
     "Σ over pairs (s, a) of (1 + log₂ T_sa) T_sa, with T_sa the greatest T_π among π(s) = a",
 )
 COVER = _symbol(

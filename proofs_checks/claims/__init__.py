@@ -29,3 +29,9 @@ SECTIONS: Mapping[str, tuple[Claim, ...]] = {
     "Runs of the learners": entries.CLAIMS,
 }
 CLAIMS: Mapping[str, Claim] = {claim.id: claim for part in SECTIONS.values() for claim in part}
+
+
+def repair_of(id: str) -> str | None:
+    """The entry that holds in place of this one, or None if no repair is known."""
+    candidates = (CLAIMS[id].repair, f"{id}.repaired", f"{id.partition('.')[0]}.repaired")
+    return next((other for other in candidates if other in CLAIMS and other != id), None)

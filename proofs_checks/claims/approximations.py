@@ -199,9 +199,6 @@ def _one_arm(true: str, estimated: str) -> Case:
     return {"model": MDP([[[1]]], [[true]]), "approximation": MDP([[[1]]], [[estimated]])}
 
 
-_SOME_POLICY = (
-    "The paper does not say which optimal policy π* is. If it is chosen greedy, this holds."
-)
 _OPTIMAL, _GREEDY = _approximated(greedy=False), _approximated(greedy=True)
 _EMPIRICAL = _approximated(greedy=None)
 _ONE_ARM = each(lambda: _one_arm("0", "1"))
@@ -228,7 +225,7 @@ CLAIMS = (
         "The second inequality: the gain of any optimal π* moves by at most ε(D + 1).",
         Search(partial(_lemma_2, parts="second"), _OPTIMAL, each(_lost_return), cost=2),
         source="citation",
-        slips=_SOME_POLICY,
+        slips="If π* is chosen greedy for the optimality equation, this holds.",
     ),
     Claim(
         "lemma-2.outer",
@@ -283,13 +280,16 @@ CLAIMS = (
         source="remark",
         reading="k is any episode, though the section's title restricts it to exploitation.",
         repair="proposition-2",
+        note=True,
+        slips="The example also has σ > ρ*, which that section excludes.",
     ),
     Claim(
         "proposition-3",
-        "If M_k is an ε*-approximation, then ρ_k(π*, s_k) > σ for any optimal π*.",
+        "If M_k is an ε*-approximation, then ρ_k(π*, s_k) > σ.",
         Search(_proposition_3, _accurate(_epsilon_star, False), _LOST_RETURN, cost=2),
         uses=("lemma-2.second", "eq-24"),
-        slips=_SOME_POLICY,
+        reading="π* may be any optimal policy. The paper does not say which it is, and for a "
+        "greedy one the proposition holds.",
     ),
     Claim(
         "proposition-3.repaired",

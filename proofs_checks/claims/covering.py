@@ -84,7 +84,8 @@ def _sum_over_policies(model: MDP, sigma: Fraction) -> Iterator[Comparison]:
     """An irreducible poor π is exploited with positive probability, if its first Bernoulli rewards
     are all 1 and the others' all 0. It then takes at least S − 1 steps, under any reading."""
     size = model.num_states
-    if size > 1 and all(0 < mean < 1 for row in model.rewards for mean in row):
+    chancy = all(0 < mean < 1 for row in model.rewards for mean in row)
+    if size > 1 and chancy and exact.optimal_gain(model) > sigma:
         poor = [
             sigma - found.gain[0]
             for _, found in evaluations(model)
@@ -132,6 +133,14 @@ def _lemma_13(model: MDP, ell: int, ell_prime: int) -> Iterator[Comparison]:
 def _poor_policy(draw: st.DrawFn) -> Case:
     model = draw(models(min_states=2) | models("ergodic", min_states=2))
     return {"model": model, "policy": draw(policies(model)), "sigma": Fraction(1)}
+
+
+@st.composite
+def _nearly_optimal_level(draw: st.DrawFn) -> Case:
+    """No reward is sure, and σ is just below ρ*."""
+    drawn = draw(models("ergodic", min_states=2, max_states=3))
+    model = MDP(drawn.transitions, [[(1 + 2 * r) / 4 for r in row] for row in drawn.rewards])
+    return {"model": model, "sigma": exact.optimal_gain(model) - Fraction(1, 100)}
 
 
 def _uniform_jumps() -> Case:
@@ -190,20 +199,12 @@ CLAIMS = (
         "most D_W(2 + log S)Δ^{σ,+}.",
         Search(
             _sum_over_policies,
-            st.builds(
-                dict,
-                model=models("ergodic", min_states=2, max_states=3).map(
-                    lambda m: MDP(m.transitions, [[(1 + r) / 4 for r in row] for row in m.rewards])
-                ),
-                sigma=st.just(Fraction(2, 3)),
-            ),
-            each(
-                lambda: {"model": stored("equal-swaps"), "sigma": Fraction(1, 2)},
-                lambda: {"model": stored("three-swaps"), "sigma": Fraction(2, 3)},
-            ),
+            _nearly_optimal_level(),
+            each(lambda: {"model": stored("three-swaps"), "sigma": Fraction(2, 3)}),
             cost=4,
         ),
         uses=("remark-cover-time",),
+        slips="This is plainly a slip: the sum lacks the weights P(π_k = π).",
     ),
     Claim(
         "eq-3.repaired",

@@ -171,6 +171,7 @@ CLAIMS = (
         reading="T(s | s), which Definition 1 includes and Definition 4 leaves out, is a return "
         "time and not 0.",
         repair="proposition-4",
+        note=True,
     ),
     Claim(
         "theorem-5",
@@ -193,15 +194,16 @@ CLAIMS = (
     Claim(
         "theorem-5.ratio.sharp",
         "Under the hypothesis of Theorem 5, the approximation's diameter is at most 12D/11.",
-        Argument(_twelve_elevenths, "theorem-5.sharp"),
+        Argument(_twelve_elevenths),
         source="satmdp",
-        uses=("theorem-5.sharp",),
+        given=("theorem-5.sharp",),
     ),
     Claim(
         "eq-25",
         "Equation (25).",
         undecided("our scan has no equation with this number"),
         source="remark",
+        note=True,
     ),
     Claim(
         "eq-26",

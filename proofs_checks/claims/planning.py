@@ -146,6 +146,7 @@ CLAIMS = (
         Argument(_endless_iteration, shows="refuted", example=_endless_example),
         source="remark",
         reading="plain value iteration, stopped when a sweep's change has a small span.",
+        note=True,
     ),
     Claim(
         "remark-value-iteration.repaired",
@@ -166,6 +167,7 @@ CLAIMS = (
         Search(_true_route, _estimated(), _MISJUDGED, cost=2),
         source="remark",
         reading="the time and D are those of the true model.",
+        note=True,
     ),
     Claim(
         "remark-route.repaired",
@@ -190,5 +192,6 @@ CLAIMS = (
         "SAT-RL2 uses a result about diameters, which the end of section 3 calls Lemma 5.",
         undecided("a cross-reference, with nothing to decide; it means Theorem 5"),
         source="remark",
+        note=True,
     ),
 )

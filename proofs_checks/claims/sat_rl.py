@@ -6,25 +6,25 @@ from functools import partial
 import sympy
 from sympy import log
 
-from satmdp.bounds.arithmetic.least_integer import LeastInteger
 from satmdp.bounds.formulas.bound import text
-from satmdp.bounds.formulas.orders import derive
+from satmdp.bounds.formulas.orders import PARTS, compare_orders
 from satmdp.bounds.formulas.symbols import MULTIPLE, THETA_STAR
 from ..checks.evidence import undecided
 from ..checks.prover import Argument, Step, identical, nonnegative
-from .claim import Claim
+from .claim import PROOFS, Claim
 from .support.model_facts import SIDE
 
-_GOSPRL = (
-    "cited: the quoted time of GOSPRL holds with probability 1/2, which does not bound its "
-    "expectation"
+_GOSPRL = undecided(
+    "the quoted time of GOSPRL holds with probability 1/2, which does not bound its expectation. "
+    "With a time limit on each attempt it would, as docs/proofs.md shows"
 )
-ORDERS_TRUST = "the parts, and that Õ drops constants and logarithms"
+SPLIT = undecided("a sum is split into two cases, with nothing to decide")
+_ORDERS_TRUST = "that Õ drops constants, and all logarithms but that of T"
 
 
 def derivation(id: str, *expected: str) -> Iterator[Step]:
     """The order of the parts compares with the stated one in one of the expected ways."""
-    found = derive(id)
+    found = compare_orders(PARTS[id], SIDE[id])
     family = ", ".join(f"{text(pair.lhs)} = {text(pair.rhs)}" for pair in found.family)
     shown = f", as t → ∞ with {family}" if family else ""
     yield (
@@ -33,26 +33,19 @@ def derivation(id: str, *expected: str) -> Iterator[Step]:
     )
 
 
+def adds_up(id: str, *expected: str) -> Argument:
+    """The check that the parts of this Õ give its order, or by default a smaller one."""
+    return Argument(partial(derivation, id, *(expected or ("equal", "weaker"))), _ORDERS_TRUST)
+
+
 def follows(id: str) -> Claim:
     """The entry for the step that adds up the parts of this Õ."""
-    check = Argument(partial(derivation, id, "equal", "weaker"), ORDERS_TRUST)
-    return Claim(
-        f"step-order-{id}", f"The order in {id} follows from its parts.", check, source="remark"
-    )
+    statement = f"The order in {id} follows from its parts."
+    return Claim(f"step-order-{id}", statement, adds_up(id), source="remark")
 
 
-def splits_at(id: str) -> Argument:
-    """A sum is split into the cases ≤ n and ≥ n + 1, which miss nothing if n is an integer."""
-    whole = isinstance(SIDE[id], sympy.ceiling | LeastInteger)
-    steps = [("The threshold is an integer, so each case falls on one side.", whole)]
-    return Argument(lambda: steps)
-
-
-def _same_as(id: str, lemma: str) -> Iterator[Step]:
-    yield (
-        f"This is {lemma}, with d = 1 if it has one.",
-        identical(SIDE[id], SIDE[lemma].subs(MULTIPLE, 1)),
-    )
+def _first_multiple() -> Iterator[Step]:
+    yield "This is Lemma 11 at d = 1.", identical(SIDE["eq-15"], SIDE["lemma-11"].subs(MULTIPLE, 1))
 
 
 def _suitable_constant() -> Iterator[Step]:
@@ -69,36 +62,40 @@ CLAIMS = (
     Claim(
         "eq-4",
         "Poor exploitation episodes split into those of frequency at most θ, and the rest.",
-        splits_at("theta"),
+        SPLIT,
+        note=True,
     ),
     Claim(
         "eq-5",
         "The poor exploitation episodes that (4) leaves have frequency at least θ + 1.",
-        splits_at("theta"),
+        SPLIT,
+        note=True,
     ),
     Claim(
         "eq-8",
         "On average there are at most 2A/(θ^(S−1) log 2θ) of the episodes in (5).",
-        Argument(partial(_same_as, "eq-8", "lemma-8"), "lemma-8"),
-        uses=("lemma-8",),
+        given=("lemma-8",),
+        restates=True,
     ),
     Claim(
         "eq-9",
         "The exploitation regret is Õ(Δ^{σ,+}AS²D_W³/(Δ^{σ,−})²).",
-        Argument(partial(derivation, "eq-9", "equal", "weaker"), "eq-3.repaired, eq-7 and eq-8"),
+        adds_up("eq-9"),
+        given=("eq-3.repaired", "eq-7", "eq-8"),
+        argued=PROOFS,
         uses=("eq-3", "eq-4", "eq-5", "eq-7", "eq-8"),
     ),
     Claim(
         "eq-10",
         "The initialisation regret is Õ(AS²D³).",
-        undecided(_GOSPRL),
+        _GOSPRL,
         uses=("step-order-eq-10",),
     ),
     follows("eq-10"),
     Claim(
         "eq-11",
         "An exploration episode takes Õ(AS²D^(3/2)) steps on average.",
-        undecided(_GOSPRL),
+        _GOSPRL,
         uses=("step-order-eq-11",),
         slips="Its condition has ≤ σ for < σ.",
     ),
@@ -106,28 +103,31 @@ CLAIMS = (
     Claim(
         "eq-12",
         "Exploration episodes have frequency at most θ*, or at least θ* + 1.",
-        splits_at("theta-star"),
+        SPLIT,
+        note=True,
     ),
     Claim(
         "eq-15",
         "On average at most 2A/(θ*^(S−1) log 2θ*) exploration episodes have frequency above θ*.",
-        Argument(partial(_same_as, "eq-15", "lemma-11"), "lemma-11"),
-        uses=("lemma-11",),
+        Argument(_first_multiple),
+        given=("lemma-11",),
+        restates=True,
     ),
     Claim(
         "eq-16",
         "The exploration regret is of the order of the first two terms of Theorem 2.",
-        undecided("it follows once eq-11 is granted"),
+        adds_up("eq-16"),
+        given=("eq-11", "eq-14", "eq-15"),
         uses=("eq-11", "eq-12", "eq-14", "eq-15", "step-order-eq-16"),
     ),
     follows("eq-16"),
     follows("theorem-2"),
     Claim(
         "theorem-2.sharp",
-        "The parts of Theorem 2 give a smaller second term, with D^(2S−7/2) for D^(S−5/2).",
-        Argument(partial(derivation, "theorem-2.sharp", "equal"), ORDERS_TRUST),
+        "Theorem 2 holds with a smaller second term, which has D^(2S−7/2) for D^(S−5/2).",
+        adds_up("theorem-2.sharp", "equal"),
         source="satmdp",
-        uses=("eq-9", "eq-10", "eq-11", "eq-14", "eq-15"),
+        given=("eq-9", "eq-10", "eq-11", "eq-14", "eq-15"),
     ),
     follows("theorem-6"),
     Claim(
@@ -137,11 +137,13 @@ CLAIMS = (
         source="remark",
         reading="the D^(1/2) in our scan is meant. We take it for a scanning slip for D^(7/2).",
         repair="step-order-theorem-6",
+        note=True,
     ),
     Claim(
         "step-suitable-constant",
         "In the proof of Theorem 6, some constant c makes cθ* samples give accuracy ε*/9.",
-        Argument(_suitable_constant, "eq-13"),
+        Argument(_suitable_constant),
+        given=("eq-13",),
         source="remark",
         slips="Its log(cθ*) should be log(2cθ*). By theorem-5.sharp, no such constant is needed.",
     ),

@@ -39,7 +39,7 @@ from ..checks.prover import (
     unbounded,
 )
 from .claim import Claim
-from .sat_rl import derivation, follows, splits_at
+from .sat_rl import SPLIT, adds_up, derivation, follows
 from .support.counterexamples import stored
 from .support.model_facts import SIDE
 
@@ -124,7 +124,7 @@ def _least_theta_m() -> sympy.Expr:
 
 
 def _near_tie(gap: Fraction) -> MDP:
-    return MDP(stored("equal-swaps").transitions, [[1, 1 - 2 * gap], [1, 0]])
+    return MDP(stored("nearly-tied-swaps").transitions, [[1, 1 - 2 * gap], [1, 0]])
 
 
 def _first_summand(gap: Fraction) -> Comparison:
@@ -152,7 +152,8 @@ def _no_constant() -> Iterator[Step]:
         unbounded(sympy.simplify(ratio.subs({S: 2, THETA_STAR: 3549})), BETA),
     )
     yield (
-        "Nor can the constant depend on the model: on a fixed one, θ_M grows without bound in T.",
+        "If δ is that of the horizon, as in step-free-of-horizon, the constant cannot depend on "
+        "the model either: on a fixed one, θ_M grows without bound in T.",
         unbounded(_least_theta_m().subs(GAP, 1), T),
     )
     small, smaller = (ends(_first_summand(Fraction(1, 10**k)).left)[0] for k in (6, 9))
@@ -211,13 +212,13 @@ def _dropped_mixing_term() -> Iterator[Step]:
         )
 
 
-def _ceiling_step() -> Iterator[Step]:
+def _ceiling_step(factor: int = 4) -> Iterator[Step]:
     x, excess = sympy.symbols("x excess", nonnegative=True)
     length = 2 ** (3 * M - 5) / M
-    room = 8 * x / M - 4 * (x / (M - 1) + 1)
+    room = 8 * x / M - factor * (x / (M - 1) + 1)
     yield (
-        "With x = 2^(3m−8), it is enough that 8x/m ≥ 4(x/(m − 1) + 1).",
-        identical(room.subs(x, 2 ** (3 * M - 8)), length - 4 * (length.subs(M, M - 1) + 1)),
+        f"With x = 2^(3m−8), it is enough that 8x/m ≥ {factor}(x/(m − 1) + 1).",
+        identical(room.subs(x, 2 ** (3 * M - 8)), length - factor * (length.subs(M, M - 1) + 1)),
     )
     yield (
         "That holds for m ≥ 5 and x ≥ 128(1 + 7(m − 5)), as Bernoulli's inequality gives.",
@@ -239,30 +240,29 @@ CLAIMS = (
         "step-order-theorem-3.repaired",
         "For σ > ρ*, the order in theorem-3 follows from its parts once Theorem 1's second term "
         "is added.",
-        Argument(lambda: derivation("theorem-3.repaired", "equal"), "the parts"),
+        adds_up("theorem-3.repaired", "equal"),
         source="satmdp",
     ),
     Claim(
         "eq-17",
         "Initialisation and exploitation together cost Õ(Δ^{σ,+}AS²D_W³/(Δ^{σ,−})²).",
-        undecided("it follows once eq-10 is granted"),
+        adds_up("eq-17"),
+        given=("eq-9", "eq-10"),
         uses=("eq-9", "eq-10", "step-order-eq-17"),
     ),
     follows("eq-17"),
     Claim(
         "eq-18",
         "Exploration episodes have a number up to β, or above it.",
-        splits_at("beta"),
+        SPLIT,
+        note=True,
         slips='The text before it says "exploitation" for "exploration".',
     ),
     Claim(
         "eq-19",
         "The first β exploration episodes cost at most 2^(4β+1)ASΔ^{σ,+}/15.",
-        Argument(
-            _short_episodes_repaired,
-            "remark-episode-length.repaired, for which UCRL2 counts only the samples of "
-            "exploration episodes",
-        ),
+        Argument(_short_episodes_repaired),
+        given=("remark-episode-length.repaired",),
         parts=("eq-19.sum",),
         uses=("remark-episode-length",),
     ),
@@ -279,18 +279,18 @@ CLAIMS = (
     Claim(
         "eq-21",
         "Episodes after a failed A cost at most 2^(4β+4−θ*)ASΔ^{σ,+}.",
-        undecided("it follows once lemma-14 is granted"),
         parts=("eq-21.sum",),
-        uses=("lemma-14",),
+        given=("lemma-14",),
     ),
     Claim(
         "eq-21.sum",
         "The sum in (21) is at most its right side.",
-        Argument(_poor_cover, "eq-13, by which θ* ≥ 9"),
+        Argument(_poor_cover),
+        given=("eq-13",),
     ),
     Claim(
         "eq-22",
-        "The sum in (22) is below a constant times 2^β A²SΔ^{σ,+}.",
+        "The sum in (22) is below an absolute constant times 2^β A²SΔ^{σ,+}.",
         Argument(_no_constant, shows="refuted", example=_no_constant_example),
         uses=("lemma-9.integral", "lemma-10.integral"),
         slips="As the event is that of episode m − 1, d(m) should be 2^(m−1−β), which makes the "
@@ -299,7 +299,8 @@ CLAIMS = (
     Claim(
         "eq-22.repaired",
         "With d(m) = 2^(m−1−β), the sum in (22) is at most 2^(4β+3)A²SΔ^{σ,+}/(θ*^(S−1) log 2θ*).",
-        Argument(_poor_estimate, "eq-13, by which θ* ≥ 9"),
+        Argument(_poor_estimate),
+        given=("eq-13",),
         source="satmdp",
     ),
     Claim(
@@ -307,6 +308,10 @@ CLAIMS = (
         "None of the terms (17) to (22) depends on T.",
         Argument(_depends_on_horizon, shows="refuted"),
         source="remark",
+        reading="in the definition of θ_M, δ = 1/(3T) keeps the horizon T while the length varies. "
+        "D.1 writes T for both. If δ varies with the length, θ_M is free of T and this step is "
+        "true; but Theorem 7 then speaks of another δ than the algorithm's, and Lemma 12 loses "
+        "its proof.",
     ),
     Claim(
         "lemma-12",
@@ -320,10 +325,11 @@ CLAIMS = (
     ),
     Claim(
         "lemma-14",
-        "For m ≥ β ≥ 4, A_m fails with probability at most 2^(1 − (θ* + 1)2^(m−β)).",
+        "For m ≥ β ≥ 4, and assuming a reliable sub-episode as section 5.2 does, A_m fails with "
+        "probability at most 2^(1 − (θ* + 1)2^(m−β)).",
         undecided(
-            "out of reach; the proof leaves out Lemma 12's chance of failure, and applies Lemma 13 "
-            "to a sub-episode chosen after the fact"
+            "the proof applies Lemma 13 to a sub-episode that is chosen after the fact. A union "
+            "over the sub-episodes mends that, at the cost of a factor 4mAS"
         ),
         parts=("lemma-14.ceiling",),
         uses=("lemma-12", "lemma-13"),

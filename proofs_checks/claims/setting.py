@@ -157,6 +157,7 @@ CLAIMS = (
         Search(_random_limit, stored=_TWO_CLASSES),
         source="remark",
         reading="the limit is that of one run, as printed, with no expectation around it.",
+        note=True,
     ),
     Claim(
         "remark-average-reward.repaired",
@@ -169,6 +170,7 @@ CLAIMS = (
         "The classic regret is Tρ* − Σ r_t.",
         undecided("a definition, with nothing to decide"),
         source="remark",
+        note=True,
     ),
     Claim(
         "footnote-1",

@@ -37,11 +37,10 @@ from ..checks.prover import (
     same_product,
 )
 from ..checks.sampling import Search
-from .claim import Claim
+from .claim import PROOFS, Claim
 from .support.model_facts import SIDE, each
 
 _SUM_BELOW_INTEGRAL = "that a falling function's sum is below its integral"
-_REDUCTION = "the reduction to a sum over sample sizes in docs/proofs.md, with lemma-2.sharp"
 
 
 def _lemma_5() -> Iterator[Step]:
@@ -170,15 +169,19 @@ def _episodes_against_samples(
 
 
 _TOY = {"mean": Fraction(9, 10), "sigma": Fraction(1, 2), "theta": 10, "epsilon": Fraction(2, 5)}
-_MAJORANT_TRUSTS = f"lemma-1, eq-23, {_SUM_BELOW_INTEGRAL}, and {_REDUCTION}"
-_STAR_ACCURACY = Argument(partial(_accuracy, THETA_STAR, D, MARGIN), "lemma-5")
+_MAJORANT_GIVEN = (
+    *("lemma-1", "eq-23", "eq-24", "lemma-2.sharp", "theorem-5.sharp"),
+    "remark-exploration-samples.repaired",
+)
+_STAR_ACCURACY = Argument(partial(_accuracy, THETA_STAR, D, MARGIN))
 
 CLAIMS = (
     Claim(
         "lemma-5",
         "If z ≥ ⌈2c log 4c⌉ ≥ e/2, then log(2z)/z < 1/c.",
         Argument(_lemma_5, "that log y ≤ y − 1"),
-        uses=("step-monotone-range",),
+        slips="For some c below 1 the printed proof has a small gap, step-monotone-range. The "
+        "paper uses only c ≥ 2.",
     ),
     Claim(
         "step-monotone-range",
@@ -186,61 +189,54 @@ CLAIMS = (
         Search(_start_of_monotonicity, stored=each(lambda: {"c": Fraction(3, 5)})),
         source="remark",
         repair="lemma-5",
+        note=True,
     ),
     Claim(
         "eq-6",
         "If Δ^{σ,−} ≤ 1, then θ ≥ 9 and ε(D_W + 1) < Δ^{σ,−}.",
-        Argument(partial(_accuracy, THETA, D_W, MIN_GAP), "lemma-5"),
-        uses=("lemma-5",),
+        Argument(partial(_accuracy, THETA, D_W, MIN_GAP)),
+        given=("lemma-5",),
     ),
     Claim(
         "eq-13",
         "If 0 < ρ* − σ ≤ 1, then θ* is an integer of at least 9.",
         _STAR_ACCURACY,
         source="remark",
+        given=("lemma-5",),
     ),
     Claim(
-        "eq-24", "If 0 < ρ* − σ ≤ 1, then ε*(D + 1) < ρ* − σ.", _STAR_ACCURACY, uses=("lemma-5",)
+        "eq-24", "If 0 < ρ* − σ ≤ 1, then ε*(D + 1) < ρ* − σ.", _STAR_ACCURACY, given=("lemma-5",)
     ),
     Claim(
         "lemma-6",
         "Over t > θ, the chances of a reward error of ε add up to at most 1/(Sθ^(S−1) log 2θ).",
-        Argument(
-            partial(_tail_sum, "lemma-6", "reward", star=False),
-            f"lemma-1, and {_SUM_BELOW_INTEGRAL}",
-        ),
-        uses=("lemma-1",),
+        Argument(partial(_tail_sum, "lemma-6", "reward", star=False), _SUM_BELOW_INTEGRAL),
+        given=("lemma-1",),
         slips="A square root is misplaced in the proof, perhaps by the scan.",
     ),
     Claim(
         "lemma-7",
         "Over t > θ, the chances of an error of ε in each transition probability add up to at most "
         "1/(Sθ^(S−1) log 2θ).",
-        Argument(
-            partial(_tail_sum, "lemma-7", "entries", star=False),
-            f"lemma-1, and {_SUM_BELOW_INTEGRAL}",
-        ),
+        Argument(partial(_tail_sum, "lemma-7", "entries", star=False), _SUM_BELOW_INTEGRAL),
+        given=("lemma-1",),
         uses=("eq-23",),
         slips="The printed proof shows the L1 form, lemma-7.repaired, which is what Lemma 8 needs.",
     ),
     Claim(
         "lemma-7.repaired",
         "Lemma 7's bound holds for the chances of an error of ε in L1.",
-        Argument(
-            partial(_tail_sum, "lemma-7", "L1", star=False), f"eq-23, and {_SUM_BELOW_INTEGRAL}"
-        ),
+        Argument(partial(_tail_sum, "lemma-7", "L1", star=False), _SUM_BELOW_INTEGRAL),
         source="satmdp",
+        given=("eq-23",),
     ),
     Claim(
         "lemma-8",
         "On average at most 2A/(θ^(S−1) log 2θ) episodes of frequency above θ exploit a poor "
         "policy.",
-        Argument(
-            partial(_union, "lemma-8", "lemma-6", "lemma-7"),
-            "proposition-2, and that an episode acts in every state of its class, so that no two "
-            "see a pair at one sample size",
-        ),
-        uses=("proposition-2", "lemma-6", "lemma-7.repaired"),
+        Argument(partial(_union, "lemma-8", "lemma-6", "lemma-7")),
+        given=("proposition-2", "lemma-6", "lemma-7.repaired"),
+        argued=PROOFS,
     ),
     Claim(
         "step-episodes-to-samples",
@@ -256,32 +252,38 @@ CLAIMS = (
         "lemma-9",
         "Let ρ* > σ. Over exploration episodes of frequency above dθ*, the chances of a reward "
         "error of ε* add up to at most 1/(S·2^(dS−S)·θ*^(dS−1) log 2θ*).",
-        Argument(partial(_exploration_majorant, "lemma-9"), _MAJORANT_TRUSTS),
+        Argument(partial(_exploration_majorant, "lemma-9"), _SUM_BELOW_INTEGRAL),
+        given=_MAJORANT_GIVEN,
+        argued=PROOFS,
         parts=("lemma-9.integral",),
         uses=("step-episodes-to-samples", "lemma-1"),
     ),
     Claim(
         "lemma-9.integral",
-        "The sum over sample sizes in the proof of Lemma 9 is at most its right side.",
+        "The sum of exponentials in the proof of Lemma 9 is at most its right side.",
         Argument(partial(_tail_sum, "lemma-9", "reward", star=True), _SUM_BELOW_INTEGRAL),
     ),
     Claim(
         "lemma-10",
         "If ρ* > σ, Lemma 9's bound holds for the chances of an error of ε* in L1.",
-        Argument(partial(_exploration_majorant, "lemma-10"), _MAJORANT_TRUSTS),
+        Argument(partial(_exploration_majorant, "lemma-10"), _SUM_BELOW_INTEGRAL),
+        given=_MAJORANT_GIVEN,
+        argued=PROOFS,
         parts=("lemma-10.integral",),
         uses=("step-episodes-to-samples", "eq-23"),
     ),
     Claim(
         "lemma-10.integral",
-        "The sum over sample sizes in the proof of Lemma 10 is at most its right side.",
+        "The sum of exponentials in the proof of Lemma 10 is at most its right side.",
         Argument(partial(_tail_sum, "lemma-10", "L1", star=True), _SUM_BELOW_INTEGRAL),
     ),
     Claim(
         "lemma-11",
         "If ρ* > σ, on average at most 2A/(2^(dS−S)·θ*^(dS−1) log 2θ*) exploration episodes have "
         "frequency above dθ*.",
-        Argument(partial(_exploration_majorant, "lemma-11"), _MAJORANT_TRUSTS),
+        Argument(partial(_exploration_majorant, "lemma-11"), _SUM_BELOW_INTEGRAL),
+        given=_MAJORANT_GIVEN,
+        argued=PROOFS,
         uses=("proposition-3", "lemma-9", "lemma-10"),
         slips="The proof's last line has a stray S.",
     ),

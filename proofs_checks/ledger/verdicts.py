@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,9 @@ from satmdp.reference.display.result import Result
 from satmdp.reference.model.rationals import whole_number
 from satmdp.reference.parallel import run_tasks
 from ..checks.evidence import Depth, Evidence, Verdict, short_ratio
-from ..claims import CLAIMS
+from ..claims import CLAIMS, repair_of
+from ..claims.claim import Claim, Kind
+from .summary import STRONGEST_FIRST, counts, overview
 
 DEFAULT_EXAMPLES = 200
 MAX_EXAMPLES = 10**7
@@ -24,7 +25,10 @@ FORMAT = "satmdp-claims/1"
 RECORD = Path(__file__).parent / "recorded.json"
 
 ProofStatus = Literal["supported", "incomplete", "needs repair", "cited", "none"]
-_WEAKEST_FIRST: tuple[Verdict, ...] = ("refuted", "open", "tested", "proved")
+_ASIDES = {
+    "note": "This is a note, and no claim of the authors.",
+    "ours": "This statement is ours, and not the paper's.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +36,11 @@ class ClaimResult(Evidence):
     """An entry with its evidence. docs/checking.md explains the fields."""
 
     id: str
+    kind: Kind
     statement: str
     proof: ProofStatus
     recorded: Verdict | None
+    given: Mapping[str, Verdict]
     rests_on: Mapping[str, Verdict]
     reading: str
     repair: str | None
@@ -49,8 +55,10 @@ class ClaimResult(Evidence):
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,
+            "kind": self.kind,
             **super().to_json(),
             **{key: getattr(self, key) for key in ("statement", "proof", "recorded", "repair")},
+            "given": dict(self.given),
             "rests_on": dict(self.rests_on),
             "reading": self.reading or None,
             "slips": self.slips or None,
@@ -63,14 +71,15 @@ class ClaimResult(Evidence):
         reading = self.reading and f"Only under this reading: {self.reading}"
         steps = [f"{number}. {step}" for number, step in enumerate(self.steps, 1)]
         trusts = self.trusts and f"Trusts {self.trusts}."
-        for text in (self.statement, reading, f"Evidence: {self.reason}.", *steps, trusts):
-            yield from wrapped(text, inner)
+        given = self.given and f"It holds given {_with_verdicts(self.given)}."
+        for text in (self.statement, reading, f"Evidence: {self.reason}.", *steps, trusts, given):
+            yield from wrapped(text or "", inner)
         if not self.parts:
             yield from self._findings(inner)
         if self.proof != "none" and not is_part:
             yield f"{inner}Printed proof: {self.proof}."
-        used = ", ".join(f"{id} ({verdict})" for id, verdict in self.rests_on.items())
-        for text in (used and f"Rests on {used}.", self.slips):
+        used = "" if self.rests_on == self.given else _with_verdicts(self.rests_on)
+        for text in (used and f"Rests on {used}.", self.slips, _ASIDES.get(self.kind, "")):
             yield from wrapped(text, inner)
         for part in self.parts:
             yield from ("", *part._blocks(inner))
@@ -88,6 +97,8 @@ class ClaimResult(Evidence):
         if self.verdict == "refuted":
             repair = f"see {self.repair}" if self.repair else "no repair is known"
             return f"under one reading; {repair}" if self.reading else repair
+        if weakest := [id for id, verdict in self.given.items() if verdict == self.verdict]:
+            return textwrap.shorten(f"given {', '.join(weakest)}", 44, placeholder=" ...")
         if self.verdict == "tested" and self.cases:
             return f"{self.cases:,} cases"
         return textwrap.shorten(self.reason, 44, placeholder=" ...")
@@ -113,17 +124,21 @@ class LedgerReport(Result):
             "format": FORMAT,
             **{key: getattr(self, key) for key in ("seed", "examples", "interrupted")},
             "changed": list(self.changed),
+            "counts": counts(self._verdicts()),
             "claims": [result.to_json() for result in self.claims.values()],
         }
 
+    def _verdicts(self) -> dict[str, Verdict]:
+        return {id: found.verdict for id, found in self.claims.items()}
+
     def _blocks(self) -> Iterator[Block]:
+        if self.claims.keys() == CLAIMS.keys():
+            yield from (*overview(self._verdicts()), "", "Every entry:", "")
         rows = [
-            [id, found._verdict(), found.proof, short_ratio(found.slack), found._summary()]
-            for id, found in self.claims.items()
+            [id, it.kind, it._verdict(), it.proof, short_ratio(it.slack), it._summary()]
+            for id, it in self.claims.items()
         ]
-        yield from (Table(["claim", "verdict", "printed proof", "ratio", ""], rows), "")
-        counts = Counter(found.verdict for found in self.claims.values())
-        yield f"{', '.join(f'{count} {verdict}' for verdict, count in counts.most_common())}."
+        yield from (Table(["claim", "kind", "verdict", "printed proof", "ratio", ""], rows), "")
         yield "The ratio is the largest left side over right found. `satmdp check ID` explains."
 
 
@@ -143,21 +158,41 @@ def check(
     depth = read_depth(seed, examples)
     asked = [find(id) for id in ([ids] if isinstance(ids, str) else ids or CLAIMS)]
     needed = [id for id in _closure(asked) if CLAIMS[id].check]
-    tasks = [(id, depth) for id in needed]
+    evidence, interrupted = run_checks(needed, depth, executor, progress)
+    unfinished = set(needed) - evidence.keys()
+    claims = settle([id for id in asked if unfinished.isdisjoint(_closure([id]))], evidence)
+    return LedgerReport(claims=claims, seed=seed, examples=examples, interrupted=interrupted)
+
+
+def run_checks(
+    ids: list[str],
+    depth: Depth,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> tuple[dict[str, Evidence], bool]:
+    """What each entry's own check finds, and whether Ctrl-C stopped some."""
+    tasks = [(id, depth) for id in ids]
     finished, interrupted = run_tasks(_run, tasks, executor=executor, progress=progress)
-    evidence = {needed[index]: found for index, found in finished.items()}
+    return {ids[index]: found for index, found in finished.items()}, interrupted
+
+
+def settle(ids: Iterable[str], evidence: Mapping[str, Evidence]) -> dict[str, ClaimResult]:
+    """The verdicts, from the entries' own evidence and that of all that they rest on."""
 
     @cache
     def result(id: str) -> ClaimResult:
         claim = CLAIMS[id]
-        parts, used = tuple(map(result, claim.parts)), list(map(result, claim.uses))
-        found = _combined(evidence.get(id), parts)
+        parts, given = tuple(map(result, claim.parts)), list(map(result, claim.given))
+        used = list(map(result, claim.uses)) or given
+        found = _conditional(claim, _combined(evidence.get(id), parts), given)
         return ClaimResult(
             **{name: getattr(found, name) for name in Evidence.__dataclass_fields__},
             id=id,
+            kind=claim.kind,
             statement=claim.statement,
-            proof=_proof_status(claim.source, found.verdict, used),
+            proof=_proof_status(claim, found.verdict, used),
             recorded=recorded().get(id, {}).get("verdict"),
+            given={other.id: other.verdict for other in given},
             rests_on={other.id: other.verdict for other in used},
             reading=claim.reading,
             repair=repair_of(id) if found.verdict == "refuted" else None,
@@ -165,9 +200,7 @@ def check(
             parts=parts,
         )
 
-    unfinished = set(needed) - evidence.keys()
-    claims = {id: result(id) for id in asked if unfinished.isdisjoint(_closure([id]))}
-    return LedgerReport(claims=claims, seed=seed, examples=examples, interrupted=interrupted)
+    return {id: result(id) for id in ids}
 
 
 def read_depth(seed: int, examples: int) -> Depth:
@@ -179,12 +212,6 @@ def read_depth(seed: int, examples: int) -> Depth:
 
 def find(id: str) -> str:
     return known_id(id, CLAIMS, "claim", "`satmdp check` lists them")
-
-
-def repair_of(id: str) -> str | None:
-    """The entry that holds in place of this one, or None if no repair is known."""
-    candidates = (CLAIMS[id].repair, f"{id}.repaired", f"{id.partition('.')[0]}.repaired")
-    return next((other for other in candidates if other in CLAIMS and other != id), None)
 
 
 @cache
@@ -203,17 +230,23 @@ def _run(task: tuple[str, Depth]) -> Evidence:
 def _closure(ids: Iterable[str]) -> list[str]:
     order = list(dict.fromkeys(ids))
     for id in order:
-        order += [other for other in (*CLAIMS[id].parts, *CLAIMS[id].uses) if other not in order]
+        beneath = dict.fromkeys((*CLAIMS[id].parts, *CLAIMS[id].given, *CLAIMS[id].uses))
+        order += [other for other in beneath if other not in order]
     return order
 
 
-def _combined(own: Evidence | None, parts: tuple[ClaimResult, ...]) -> Evidence:
+def _weakness(evidence: Evidence) -> int:
+    return STRONGEST_FIRST.index(evidence.verdict)
+
+
+def _with_verdicts(verdicts: Mapping[str, Verdict]) -> str:
+    return ", ".join(f"{id} ({verdict})" for id, verdict in verdicts.items())
+
+
+def _combined(own: Evidence | None, parts: tuple[ClaimResult, ...]) -> Evidence | None:
     """An entry is no stronger than its weakest part."""
-    weakest = min(parts, key=lambda part: _WEAKEST_FIRST.index(part.verdict), default=None)
-    if weakest is None or (
-        own and _WEAKEST_FIRST.index(own.verdict) <= _WEAKEST_FIRST.index(weakest.verdict)
-    ):
-        assert own is not None
+    weakest = max(parts, key=_weakness, default=None)
+    if weakest is None or (own and _weakness(own) >= _weakness(weakest)):
         return own
     return replace(
         own or Evidence(verdict="open", reason="", cases=weakest.cases),
@@ -223,9 +256,26 @@ def _combined(own: Evidence | None, parts: tuple[ClaimResult, ...]) -> Evidence:
     )
 
 
-def _proof_status(source: str, verdict: Verdict, used: list[ClaimResult]) -> ProofStatus:
-    if source != "proof":
-        return "cited" if source == "citation" else "none"
+def _conditional(claim: Claim, own: Evidence | None, given: list[ClaimResult]) -> Evidence:
+    """Nor is it stronger than what it is given. A false premise leaves it open, and not false."""
+    weakest = max(given, key=_weakness, default=None)
+    if own is None:
+        assert weakest is not None
+        own = Evidence(verdict="proved", reason="a restatement")
+    if weakest and _weakness(weakest) > _weakness(own):
+        verdict = "open" if weakest.verdict == "refuted" else weakest.verdict
+        reason = f"{own.reason}, given {weakest.id}, which is {weakest.verdict}"
+        return replace(own, verdict=verdict, reason=reason)
+    if claim.argued and own.verdict == "proved":
+        reason = f"{own.reason}, given the prose argument in {claim.argued}"
+        return replace(own, verdict="tested", reason=reason)
+    return own
+
+
+def _proof_status(claim: Claim, verdict: Verdict, used: list[ClaimResult]) -> ProofStatus:
+    if claim.source != "proof" or claim.note:
+        return "cited" if claim.source == "citation" else "none"
+    used = [other for other in used if other.kind != "note"]
     # A fault is passed on only through entries that nothing else has settled.
     if verdict == "refuted" or any(
         other.verdict == "refuted" or (other.verdict == "open" and other.proof == "needs repair")

@@ -1,5 +1,6 @@
 """The ledger, run at a quick depth against its record, and the rules that hold it together."""
 
+import json
 import os
 import subprocess
 import sys
@@ -50,7 +51,7 @@ def test_every_numbered_statement_has_an_entry():
 
 def test_entries_refer_to_entries():
     for claim in CLAIMS.values():
-        assert {*claim.parts, *claim.uses, *filter(None, [claim.repair])} <= CLAIMS.keys()
+        assert {*claim.parts, *claim.given, *claim.uses, claim.repair} - {""} <= CLAIMS.keys()
         assert not any(CLAIMS[part].reading for part in claim.parts)
 
 
@@ -74,7 +75,70 @@ def test_no_search_depends_on_luck():
 
 def test_every_model_file_is_a_counterexample():
     used = {name for entry in RECORD.values() for name in entry["files"]}
-    assert {path.name for path in FOLDER.glob("*.json")} - used <= {"three-swaps.json"}
+    assert {path.name for path in FOLDER.glob("*.json")} <= used
+
+
+def claim(id, found, **more):
+    return Claim(id, "", lambda depth: Evidence(verdict=found, reason=id), **more)
+
+
+@pytest.mark.parametrize(
+    ("own", "given", "argued", "verdict"),
+    [
+        ("proved", "proved", "", "proved"),
+        ("proved", "proved", "a page", "tested"),
+        ("proved", "tested", "", "tested"),
+        ("tested", "open", "", "open"),
+        ("proved", "refuted", "", "open"),
+        ("tested", "proved", "", "tested"),
+        ("refuted", "open", "", "refuted"),
+    ],
+)
+def test_an_entry_is_no_stronger_than_what_it_is_given(monkeypatch, own, given, argued, verdict):
+    entries = {
+        "top": claim("top", own, given=("middle",), argued=argued),
+        "middle": Claim("middle", "", given=("base",)),
+        "base": claim("base", given),
+    }
+    monkeypatch.setattr(ledger, "CLAIMS", entries)
+    monkeypatch.setattr(satmdp.proofs_checks.claims, "CLAIMS", entries)
+    result = check("top").claims["top"]
+    assert result.verdict == verdict
+    assert ("given" in result.reason) == (verdict != own)
+
+
+def test_nothing_weaker_is_beneath_a_proved_entry(report):
+    for id, result in report.claims.items():
+        assert not any(other in result.trusts for other in (*CLAIMS, "docs/")), id
+        if result.verdict == "proved":
+            assert {*result.given.values(), *(p.verdict for p in result.parts)} <= {"proved"}, id
+
+
+def test_the_record_follows_an_entry_that_changes(monkeypatch, tmp_path):
+    monkeypatch.setattr(page, "RECORD", tmp_path / "record")
+    monkeypatch.setattr(page, "PAGE", tmp_path / "page")
+    for verdict, expected in ("proved", "proved"), ("refuted", "open"):
+        found = {"lemma-1": Evidence(verdict=verdict, reason="")}
+        monkeypatch.setattr(page, "run_checks", lambda *_, found=found: (found, False))
+        page.rewrite(["lemma-1"])
+        record = json.loads(page.RECORD.read_text("utf-8"))["claims"]
+        assert record["lemma-6"]["verdict"] == expected
+        assert record["lemma-6"]["steps"] == RECORD["lemma-6"]["steps"]
+        assert record["footnote-1"] == RECORD["footnote-1"]
+
+
+def test_only_statements_count_against_the_paper_and_each_once(report):
+    document = report.to_json()
+    kinds = {entry["id"]: entry["kind"] for entry in document["claims"]}
+    some = ["lemma-2.first", "proposition-3", "lemma-2.sharp", "eq-1", "theorem-6.reading-scan"]
+    assert [kinds[id] for id in some] == ["statement", "reading", "ours", "note", "note"]
+    refuted = {id for id, result in report.claims.items() if result.verdict == "refuted"}
+    distinct = {id.partition(".")[0] for id in refuted if kinds[id] == "statement"}
+    assert document["counts"]["statement"]["refuted"] == len(distinct) == 8
+    head, table = str(report).split("Every entry:")
+    assert all(id in head for id in distinct)
+    assert "proposition-3" not in head
+    assert "proposition-3" in table
 
 
 @pytest.mark.parametrize(
@@ -89,12 +153,10 @@ def test_every_model_file_is_a_counterexample():
     ],
 )
 def test_statement_and_proof_have_separate_status(monkeypatch, part, used, verdict, proof):
-    def claim(id, found, **more):
-        return Claim(id, "", lambda depth: Evidence(verdict=found, reason=""), **more)
-
     whole = claim("whole", "proved", parts=("part",), uses=("used",))
     entries = {"whole": whole, "part": claim("part", part), "used": claim("used", used)}
     monkeypatch.setattr(ledger, "CLAIMS", entries)
+    monkeypatch.setattr(satmdp.proofs_checks.claims, "CLAIMS", entries)
     result = check("whole").claims["whole"]
     assert (result.verdict, result.proof, result.rests_on) == (verdict, proof, {"used": used})
 

@@ -8,7 +8,7 @@ import sympy
 from sympy import exp, log
 
 from satmdp import MDP
-from satmdp.bounds.formulas.symbols import SAMPLES, THETA, C, D, S
+from satmdp.bounds.formulas.symbols import D_W, MIXING, SAMPLES, THETA, THETA_STAR, A, C, D, S, T
 from satmdp.proofs_checks.checks import prover
 from satmdp.proofs_checks.checks.evidence import Comparison, Depth, Finding
 from satmdp.proofs_checks.checks.sampling import Search
@@ -47,34 +47,72 @@ def test_a_sharp_constant_has_no_room(id):
     assert sharper(Depth(0, 1)).verdict == "refuted"
 
 
-@pytest.mark.parametrize(
-    ("id", "side", "factor"),
-    [
-        ("lemma-5", "lemma-5", "1/2"),
-        ("eq-6", "epsilon", "2"),
-        ("eq-6", "theta", "1/2"),
-        ("eq-24", "epsilon-star", "2"),
-        ("lemma-6", "lemma-6", "1/100"),
-        ("lemma-7", "lemma-7", "1/100"),
-        ("lemma-7.repaired", "lemma-7", "9/10"),
-        ("lemma-8", "lemma-8", "9/10"),
-        ("lemma-9", "lemma-9", "1/2"),
-        ("lemma-9.integral", "lemma-9", "1/100000"),
-        ("lemma-10.integral", "lemma-10", "9/10"),
-        ("lemma-11", "lemma-11", "1/3"),
-        ("eq-15", "eq-15", "9/10"),
-        ("eq-19", "eq-19", "1/2"),
-        ("eq-19.sum", "eq-19", "99/100"),
-        ("eq-21.sum", "eq-21", "1/10"),
-        ("eq-22.repaired", "eq-22.repaired", "9/10"),
-        ("theorem-5.ratio.sharp", "theorem-5.sharp", "101/100"),
-    ],
-)
-def test_an_argument_breaks_with_its_constant(monkeypatch, id, side, factor):
+def times(factor):
+    return lambda side: side * sympy.Rational(factor)
+
+
+def without(symbol):
+    """Drops the terms that hold the symbol."""
+    return lambda side: sum(t for t in sympy.Add.make_args(side) if not t.has(symbol))
+
+
+# Õ hides constants, so the fault in an order is a lower power or a dropped term.
+PLANTED = [
+    ("lemma-5", "lemma-5", times("1/2")),
+    ("eq-6", "epsilon", times(2)),
+    ("eq-6", "theta", times("1/2")),
+    ("eq-6", "theta", lambda side: side.subs(D_W + 1, D_W)),
+    ("eq-13", "theta-star", times("1/2")),
+    ("eq-13", "theta-star", lambda side: side.args[0]),
+    ("eq-24", "epsilon-star", times(2)),
+    ("lemma-6", "lemma-6", times("1/100")),
+    ("lemma-7", "lemma-7", times("1/100")),
+    ("lemma-7.repaired", "lemma-7", times("9/10")),
+    ("lemma-8", "lemma-8", times("9/10")),
+    ("lemma-9", "lemma-9", times("1/2")),
+    ("lemma-9.integral", "lemma-9", times("1/100000")),
+    ("lemma-10", "lemma-10", times("1/2")),
+    ("lemma-10.integral", "lemma-10", times("9/10")),
+    ("lemma-11", "lemma-11", times("1/3")),
+    ("eq-9", "eq-9", lambda side: side / D_W),
+    ("eq-15", "eq-15", times("9/10")),
+    ("eq-16", "eq-16", lambda side: side.subs(D, 1)),
+    ("eq-17", "eq-17", lambda side: side / D_W),
+    ("eq-19", "eq-19", times("1/2")),
+    ("eq-19.sum", "eq-19", times("99/100")),
+    ("eq-21.sum", "eq-21", times("1/10")),
+    ("eq-22.repaired", "eq-22.repaired", times("9/10")),
+    ("theorem-2.sharp", "theorem-2.sharp", without(D_W)),
+    ("theorem-5.ratio.sharp", "theorem-5.sharp", times("101/100")),
+    ("step-order-eq-10", "eq-10", lambda side: side / D),
+    ("step-order-eq-11", "eq-11", lambda side: side / D),
+    ("step-order-eq-16", "eq-16", without(A**2)),
+    ("step-order-eq-17", "eq-17", lambda side: side / D_W),
+    ("step-order-theorem-2", "theorem-2", without(A**2)),
+    ("step-order-theorem-6", "theorem-6", without(D_W)),
+    ("step-order-theorem-3.repaired", "theorem-3.repaired", without(MIXING)),
+    ("step-order-theorem-3.repaired", "theorem-3.repaired", lambda side: side.subs(log(T), 1)),
+    ("step-suitable-constant", "epsilon-star", lambda side: side.subs(log(2 * THETA_STAR), 1)),
+]
+
+
+@pytest.mark.parametrize(("id", "side", "fault"), PLANTED)
+def test_an_argument_breaks_with_its_formula(monkeypatch, id, side, fault):
     argument = CLAIMS[id].check
     assert argument(Depth(0, 1)).verdict == "proved"
-    monkeypatch.setitem(model_facts.SIDE, side, model_facts.SIDE[side] * sympy.Rational(factor))
+    monkeypatch.setitem(model_facts.SIDE, side, fault(model_facts.SIDE[side]))
     assert argument(Depth(0, 1)).verdict == "open"
+
+
+def test_the_ceilings_do_not_grow_sevenfold():
+    argument = CLAIMS["lemma-14.ceiling"].check
+    assert replace(argument, steps=lambda: argument.steps(factor=7))(Depth(0, 1)).verdict == "open"
+
+
+def test_every_argument_for_an_entry_has_a_planted_fault():
+    checks = {id: c.check for id, c in CLAIMS.items() if isinstance(c.check, prover.Argument)}
+    proving = {id for id, argument in checks.items() if argument.shows == "proved"}
+    assert proving == {id for id, *_ in PLANTED} | {"lemma-14.ceiling"}
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ CLAIMS = (
         source="remark",
         reading="S = 1 is allowed, where D = 0.",
         repair="theorem-7",
+        note=True,
     ),
     Claim(
         "remark-gosprl-counts",
@@ -104,7 +105,7 @@ CLAIMS = (
         "If ρ* > σ, the expected σ-regret of SAT-RL is at most the explicit bound of this id.",
         means.explicit("theorem-2.repaired", "sat-rl"),
         source="satmdp",
-        uses=("eq-3.repaired", "eq-7", "eq-8", "eq-10", "eq-11", "eq-14", "eq-15"),
+        given=("eq-3.repaired", "eq-7", "eq-8", "eq-14", "eq-15"),
     ),
     Claim(
         "theorem-6",
@@ -117,13 +118,14 @@ CLAIMS = (
         "If ρ* > σ, the expected σ-regret of SAT-RL2 is at most the explicit bound of this id.",
         means.explicit("theorem-6.repaired", "sat-rl2"),
         source="satmdp",
-        uses=("eq-3.repaired", "eq-7", "eq-8", "eq-11", "eq-14", "eq-15", "theorem-5.sharp"),
+        given=("eq-3.repaired", "eq-7", "eq-8", "eq-14", "eq-15", "theorem-5.sharp"),
     ),
     Claim(
         "remark-episode-length",
         "The m-th exploration episode of SAT-UCRL has from 2^(3m−3)AS to 2^(4m−3)AS steps.",
         counts.LENGTHS,
         source="remark",
+        slips="The upper end fails only for m = 1.",
     ),
     Claim(
         "remark-episode-length.repaired",
@@ -180,7 +182,7 @@ CLAIMS = (
         "which grows with T.",
         means.explicit("theorem-4.repaired", "sat-ucrl"),
         source="satmdp",
-        uses=(
+        given=(
             *("eq-3.repaired", "eq-7", "eq-8", "eq-10", "lemma-12", "eq-20", "eq-21"),
             *("eq-22.repaired", "remark-episode-length.repaired"),
         ),
