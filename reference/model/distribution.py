@@ -1,10 +1,11 @@
 """One row of transition probabilities."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd, lcm
+from operator import lt
 
 from ..display.digits import brief, to_decimal, to_text
 from ..errors import InvalidInput, quoted
@@ -111,6 +112,20 @@ def exact_sum(values: Iterable[Fraction]) -> Fraction:
     terms = [value for value in values if value]
     total = common_denominator(terms)
     return Fraction(sum(term.numerator * (total // term.denominator) for term in terms), total)
+
+
+def relabelled(row: Distribution, index: Mapping[int, int] | Sequence[int]) -> Distribution:
+    """The row with each successor renumbered. Those that get the same number are joined."""
+    successors = [index[state] for state in row.successors]
+    if all(map(lt, successors, successors[1:])):
+        return Distribution(tuple(successors), row.weights, row.total)
+    joined = dict.fromkeys(sorted(successors), 0)
+    for state, weight in zip(successors, row.weights, strict=True):
+        joined[state] += weight
+    common = gcd(*joined.values())
+    return Distribution(
+        tuple(joined), tuple(w // common for w in joined.values()), row.total // common
+    )
 
 
 def mixture(

@@ -1,7 +1,7 @@
 """The linear systems of one policy. P is its chain and r its rewards."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 from operator import mul
@@ -17,6 +17,7 @@ from .linear import solving
 
 _LONG_BITS = 512
 _ONE = Fraction(1)
+Solver = Callable[[solving.Rows, list[int]], tuple[list[int], int]]
 
 
 class Scaled(NamedTuple):
@@ -77,7 +78,9 @@ def accumulate(
     return Scaled(_spread(mdp, states, numerators), denominator * scale)
 
 
-def gain_and_potential(mdp: MDP, choice: Mapping[int, int], anchor: int) -> tuple[int, Scaled]:
+def gain_and_potential(
+    mdp: MDP, choice: Mapping[int, int], anchor: int, solve: Solver = solving.solve
+) -> tuple[int, Scaled]:
     """Solve g + h = r + P h with h(anchor) = 0, where every state reaches the anchor.
 
     Returns the numerator of g over the denominator of h, and h.
@@ -89,7 +92,7 @@ def gain_and_potential(mdp: MDP, choice: Mapping[int, int], anchor: int) -> tupl
         row[last] = mdp.transitions[state][choice[state]].total
     rewards = {state: mdp.rewards[state][action] for state, action in choice.items()}
     right, scale = _right_side(mdp, choice, states, rewards)
-    numerators, denominator = solving.solve(rows, right)
+    numerators, denominator = solve(rows, right)
     gain = numerators.pop()
     return gain, Scaled(_spread(mdp, states[:last], numerators), denominator * scale)
 

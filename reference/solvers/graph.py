@@ -10,6 +10,8 @@ from ..results import Policy
 
 Box = Mapping[int, Sequence[int]]
 Choice = dict[int, int]
+# From this many states on, problems are split into components on `flat_graph`'s arrays.
+SPLIT_FROM = 256
 
 
 def whole(mdp: MDP) -> dict[int, Sequence[int]]:

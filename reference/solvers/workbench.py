@@ -16,6 +16,7 @@ from .gaps import constant_gains, start_states
 from .outcome import Outcome
 from .times import diameter
 from .times import worst_case_diameter as worst_case
+from .totals import gains_by_components
 
 _Value = TypeVar("_Value")
 
@@ -83,8 +84,10 @@ class Workbench:
         choice = dict(enumerate(self.optimal_policy))
         return multichain.improve(self.mdp, choice, multichain.blackwell_terms(self.mdp)).policy
 
-    @property
+    @cached_property
     def optimal_gains(self) -> tuple[Fraction, ...]:
+        if self.mdp.num_states >= graph.SPLIT_FROM:
+            return gains_by_components.optimal_gains(self.mdp)
         if self.communicating:
             return (self._any_top.gain,) * self.mdp.num_states
         return self.solution.gain

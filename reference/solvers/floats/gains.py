@@ -20,11 +20,15 @@ _SETTLED = 1e-11
 
 
 class Guess(NamedTuple):
-    """A choice and a state to build its class around. No gain of the box is past `limit`."""
+    """A choice and a state to build its class around. No gain of the box is past `limit`.
+
+    With `near_ties`, some actions differ by less than floats can see.
+    """
 
     choice: Choice
     anchor: int
     limit: Fraction
+    near_ties: bool
 
 
 @np.errstate(under="ignore")
@@ -56,7 +60,10 @@ def guess_optimum(mdp: MDP, box: Box, sign: int) -> Guess:
         anchor = next_anchor(mdp, choice, anchor)
     else:
         choice, anchor, potential = _iterate(mdp, box, rewards, choice, anchor, potential)
-    return Guess(choice, anchor, sign * _limit(tables, rewards, potential, states))
+    worth = (rewards + tables.after(potential))[:, states]
+    best = worth >= worth.max(axis=0) - 1e-13 * (1 + np.abs(potential).max())
+    limit = sign * _limit(tables, rewards, potential, states)
+    return Guess(choice, anchor, limit, spread >= _SETTLED and best.sum() > len(box))
 
 
 def _limit(tables: Tables, rewards: Floats, potential: Floats, states: Indices) -> Fraction:

@@ -1,7 +1,6 @@
 """A guess at the policy with the best total, discounted or until a box is left."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -22,7 +21,6 @@ _SETTLED = 1e-9
 def guess_choice(
     mdp: MDP,
     box: Box,
-    earned: Mapping[int, Sequence[Fraction]] | Sequence[Sequence[Fraction]],
     start: Choice,
     sign: int,
     discount: Fraction,
@@ -30,12 +28,7 @@ def guess_choice(
     """A choice of the box that, undiscounted, leaves it almost surely, as `start` does."""
     tables, factor = tables_of(mdp), float(discount)
     states = np.array(list(box))
-    rewards = np.full((tables.actions, tables.states), -np.inf)
-    for state, actions in box.items():
-        paid = earned[state]
-        rewards[list(actions), state] = [
-            sign * paid[a].numerator / paid[a].denominator for a in actions
-        ]
+    rewards = np.where(tables.allowed(box), sign * tables.rewards, -np.inf)
     choice = start
     if discount < 1 and len(box) == tables.states:
         values, settled = _sweep(tables, rewards, factor)

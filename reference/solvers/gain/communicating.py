@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
@@ -19,6 +20,10 @@ from ..graph import (
     route,
     with_one_class,
 )
+from ..linear.solving import approximate
+
+REFINE_FROM = 1000
+_GUESS_BITS = 320
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,10 @@ def _first_guess(
         from ..floats.gains import guess_optimum
 
         with suppress(*floats.FAILURES):
-            return guess_optimum(mdp, box, sign)
+            guess = guess_optimum(mdp, box, sign)
+            if guess.near_ties and len(box) >= REFINE_FROM:
+                return *_refine(mdp, box, sign, guess.choice, guess.anchor), guess.limit
+            return guess.choice, guess.anchor, guess.limit
     best = max if sign > 0 else min
     choice = {
         state: start[state]
@@ -127,6 +135,23 @@ def _first_guess(
     }
     anchor = best(box, key=lambda state: mdp.rewards[state][choice[state]])
     return choice, next_anchor(mdp, choice, anchor) if start else anchor, None
+
+
+def _refine(mdp: MDP, box: Box, sign: int, choice: Choice, anchor: int) -> tuple[Choice, int]:
+    """A better guess where floats cannot tell actions apart, from solves to a few hundred bits."""
+    solve = partial(approximate, bits=_GUESS_BITS)
+    # Rounding can make the iteration cycle, and it only has to guess.
+    for _ in range(20 + len(box) // 10):
+        spend(0)
+        choice = with_one_class(mdp, box, choice, anchor)
+        gain, potential = gain_and_potential(mdp, choice, anchor, solve)
+        noise = potential.denominator >> _GUESS_BITS - 32
+        switches, _ = _improvements(mdp, box, gain + sign * noise, potential, sign)
+        if not switches:
+            break
+        choice |= switches
+        anchor = next_anchor(mdp, choice, anchor)
+    return choice, anchor
 
 
 def _improvements(

@@ -24,35 +24,54 @@ from ..floats.tables import Floats
 MAX_DENSE = 1200
 _BITS_PER_STEP = (40, 32, 16)
 _SPARE_BITS = 96
+_SHORT_BITS, _GROWTH = 64, 4
 _MACHINE_ENTRY = 2**48
+# How large the solution for the first, the second and each later residual may be.
+_LIMITS = (2.0**45, 2.0**8, 2.0)
 
 
 def solve_by_lifting(rows: list[dict[int, int]], right: list[int]) -> tuple[list[int], int] | None:
     """The solution as numerators over one denominator, or None."""
-    # A large right side is scaled down by scaling the matrix up, so that the solution fits a float.
-    excess = max(abs(b) // max(map(abs, row.values())) for row, b in zip(rows, right, strict=True))
-    scale = excess.bit_length() if excess >> 20 else 0
     try:
-        with np.errstate(all="ignore"):
-            system = _System(rows, right, scale)
-            for bits in _BITS_PER_STEP:
-                if (digits := system.digits(bits)) is not None:
-                    break
-            else:
+        system = _System(rows, right)
+        # The determinant can be far longer than the answer, so shorter ones are tried on the way.
+        lengths = [system.determinant_bits]
+        while lengths[0] // _GROWTH >= _SHORT_BITS:
+            lengths.insert(0, lengths[0] // _GROWTH)
+        for length in lengths:
+            if (digits := system.digits(2 * length + _SPARE_BITS)) is None:
                 return None
+            found = _reconstruct(digits, system.bits, length, surely=length == lengths[-1])
+            if found:
+                numerators, denominator = [x << system.scale for x in found[0]], found[1]
+                if all(
+                    sum(map(mul, row.values(), map(numerators.__getitem__, row))) == b * denominator
+                    for row, b in zip(rows, right, strict=True)
+                ):
+                    return numerators, denominator
     except (OverflowError, RuntimeError):  # a number too large for a float, or a singular factor
+        pass
+    return None
+
+
+def approximate_by_lifting(
+    rows: list[dict[int, int]], right: list[int], bits: int
+) -> tuple[list[int], int] | None:
+    """The first digits of the solution, over a power of two. Nothing checks them."""
+    system = _System(rows, right)
+    if (digits := system.digits(bits + system.scale)) is None:
         return None
-    numerators, denominator = _reconstruct(digits, bits, system.determinant_bits)
-    if scale:
-        numerators = [numerator << scale for numerator in numerators]
-    for row, value in zip(rows, right, strict=True):
-        if sum(map(mul, row.values(), map(numerators.__getitem__, row))) != value * denominator:
-            return None
-    return numerators, denominator
+    return _assemble(digits, system.bits), 1 << system.bits * (len(digits) - 1) - system.scale
 
 
 class _System:
-    def __init__(self, rows: list[dict[int, int]], right: list[int], scale: int) -> None:
+    @np.errstate(all="ignore")
+    def __init__(self, rows: list[dict[int, int]], right: list[int]) -> None:
+        # A large right side is scaled down by scaling the matrix up, so the solution fits a float.
+        excess = max(abs(b) // max(map(abs, r.values())) for r, b in zip(rows, right, strict=True))
+        self.scale = scale = excess.bit_length() if excess >> 20 else 0
+        self.bits, *self._fewer_bits = _BITS_PER_STEP
+        self._digits: list[NDArray[np.int64]] = []
         entries = [entry << scale for row in rows for entry in row.values()]
         small = max(max(map(abs, entries)), max(map(abs, right))) < _MACHINE_ENTRY
         # Machine integers may wrap on the way: residuals are small, and right modulo 2⁶⁴.
@@ -72,23 +91,31 @@ class _System:
         # The solution's denominators divide the unscaled determinant times 2^scale.
         self.determinant_bits = max(math.ceil(logarithm) - (len(rows) - 1) * scale, 0) + 2
 
-    def digits(self, bits: int) -> NDArray[np.int64] | None:
-        """Rows d_i with solution ≈ Σ d_i 2^(−bits·i), enough to fix a fraction; None on drift."""
-        digits = np.empty(
-            (2 + (2 * self.determinant_bits + _SPARE_BITS) // bits, len(self._right)), np.int64
-        )
-        residual, shift, limit = self._right, 0, 2.0**45
-        for step, digit in enumerate(digits):
+    @np.errstate(all="ignore")
+    def digits(self, precision: int) -> NDArray[np.int64] | None:
+        """Rows d_i with solution ≈ Σ d_i 2^(−bits·i), to that many bits; None if it drifts.
+
+        A later call goes on where this one stopped. After a drift it starts anew, with fewer bits
+        in each step.
+        """
+        while (step := len(self._digits)) < 2 + precision // self.bits:
+            residual: NDArray[Any] = self._residual if step else self._right
             solution = self._solve((residual / self._scales).astype(float, copy=False))
             if step < 4 or step % 16 == 0:
                 spend(0)
-                if not np.abs(solution).max() < limit:
-                    return None
-            digit[:] = np.rint(solution * 2.0**shift)
+                if not np.abs(solution).max() < _LIMITS[min(step, 2)]:
+                    if not self._fewer_bits:
+                        return None
+                    self.bits, self._digits = self._fewer_bits.pop(0), []
+                    continue
+            shift = self.bits if step else 0
+            digit = np.rint(solution * 2.0**shift).astype(np.int64)
             products = self._entries * digit.astype(self._kind, copy=False)[self._columns]
-            residual = (residual << shift) - np.add.reduceat(products, self._starts)
-            shift, limit = bits, 2.0 if step else 2.0**8
-        return digits
+            self._residual: NDArray[Any] = (residual << shift) - np.add.reduceat(
+                products, self._starts
+            )
+            self._digits.append(digit)
+        return np.array(self._digits)
 
 
 def _factor(matrix: "csr_array[np.float64]") -> tuple[Callable[[Floats], Floats], Floats]:
@@ -100,13 +127,16 @@ def _factor(matrix: "csr_array[np.float64]") -> tuple[Callable[[Floats], Floats]
 
 
 def _reconstruct(
-    digits: NDArray[np.int64], bits: int, determinant_bits: int
-) -> tuple[list[int], int]:
+    digits: NDArray[np.int64], bits: int, determinant_bits: int, *, surely: bool
+) -> tuple[list[int], int] | None:
+    """Gives up if the denominator seems longer than those bits, unless it `surely` is not."""
     # A sum of unknowns has nearly all of their common denominator, and only it needs every digit.
     mixed = digits[:, :: max(1, digits.shape[1] // 16)]
     (total,) = _assemble(mixed @ np.arange(1, mixed.shape[1] + 1)[:, None], bits)
     denominator = _denominator(total, 1 << bits * (len(digits) - 1), 1 << determinant_bits)
 
+    if not surely and denominator.bit_length() > determinant_bits - 16:
+        return None
     steps = min((determinant_bits + _SPARE_BITS) // bits + 1, len(digits) - 1)
     shift, unit = bits * steps, 1 << bits * steps
     numerators: list[int] = []
@@ -120,6 +150,8 @@ def _reconstruct(
             factor = _denominator(full * denominator, 1 << bits * (len(digits) - 1), room)
             numerators = [numerator * factor for numerator in numerators]
             scaled, denominator = scaled * factor, denominator * factor
+            if not surely and denominator.bit_length() > determinant_bits - 16:
+                return None
         numerators.append((scaled + (unit >> 1)) >> shift)
     return numerators, denominator
 

@@ -6,9 +6,11 @@ last unknown is a gain.
 """
 
 from contextlib import suppress
-from typing import cast
+from itertools import chain
+from operator import mul
+from typing import Any, cast
 
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from satmdp.reference.budget import spend
 from ..floats import FAILURES
@@ -19,6 +21,7 @@ Rows = list[dict[int, int]]
 # Below this size FLINT is quicker than looking at the structure.
 _ALWAYS_DENSE = 24
 LIFT_FROM = 64
+SPLIT_FROM = 1000
 # Past this size, moderate fill is better than a dense matrix.
 _LARGE = 600
 # FLINT takes about this long for each bit of an entry, times the size cubed.
@@ -31,6 +34,50 @@ def solve(rows: Rows, right: list[int]) -> tuple[list[int], int]:
         return [], 1
     if all(-2 < i - j < 2 for i, row in enumerate(rows) for j in row):
         return solve_tridiagonal(rows, right)
+    if len(rows) >= SPLIT_FROM and (solution := _solve_by_blocks(rows, right)):
+        return solution
+    return _solve_whole(rows, right)
+
+
+def _solve_by_blocks(rows: Rows, right: list[int]) -> tuple[list[int], int] | None:
+    """One strong component after another, unless one holds most of the unknowns.
+
+    A component keeps the order of its unknowns, so its minors are among the system's.
+    """
+    import numpy as np
+
+    from ..flat_graph import ordered_components
+
+    tails = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    blocks = ordered_components(tails, np.fromiter(chain.from_iterable(rows), np.intp), len(rows))
+    if len(blocks) == 1 or 10 * max(map(len, blocks)) > 9 * len(rows):
+        return None
+    values: list[Any] = [fmpq()] * len(rows)  # still 0 within the block that is being solved
+    for block in blocks:
+        rest: list[Any] = [
+            right[i] - sum(map(mul, map(values.__getitem__, rows[i]), rows[i].values()))
+            for i in block
+        ]
+        if len(block) == 1:
+            values[block[0]] = rest[0] / rows[block[0]][block[0]]
+            continue
+        spend(0)
+        index = {unknown: place for place, unknown in enumerate(block)}
+        inner = [{index[j]: x for j, x in rows[i].items() if j in index} for i in block]
+        scaled, scale = _over_one_denominator(rest)
+        numerators, denominator = _solve_whole(inner, scaled)
+        common = fmpz(denominator * scale)
+        for unknown, numerator in zip(block, numerators, strict=True):
+            values[unknown] = fmpq(numerator, common)
+    return _over_one_denominator(values)
+
+
+def _over_one_denominator(values: list[fmpq]) -> tuple[list[int], int]:
+    numerators, denominator = fmpq_mat(len(values), 1, values).numer_denom()
+    return list(map(int, numerators.entries())), int(denominator)
+
+
+def _solve_whole(rows: Rows, right: list[int]) -> tuple[list[int], int]:
     if len(rows) > _ALWAYS_DENSE and (order := sparse_order(rows)):
         return eliminate(rows, right, order)
     if len(rows) >= LIFT_FROM and not _dense_and_long(rows):
@@ -61,3 +108,13 @@ def solve_dense(rows: Rows, right: list[int]) -> tuple[list[int], int]:
 def _dense_and_long(rows: Rows) -> bool:
     """Lifting would multiply all these entries as Python integers at each step; FLINT is faster."""
     return sum(map(len, rows)) > 16 * len(rows) and any(row[i] >> 48 for i, row in enumerate(rows))
+
+
+def approximate(rows: Rows, right: list[int], bits: int) -> tuple[list[int], int]:
+    """A guess at the solution to about that many bits after the point, or else the solution."""
+    from .float_lifting import approximate_by_lifting
+
+    with suppress(*FAILURES):
+        if guess := approximate_by_lifting(rows, right, bits):
+            return guess
+    return solve(rows, right)

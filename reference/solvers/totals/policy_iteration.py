@@ -1,6 +1,6 @@
 """The best expected total on a box, by policy iteration. Discounted values are one case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -11,14 +11,10 @@ from .. import floats
 from ..chains import Scaled, accumulate, expectation, weighted_sum
 from ..graph import Box, Choice, as_policy, whole
 
-# What each action of each state of a box earns.
-Earnings = Mapping[int, Sequence[Fraction]] | Sequence[Sequence[Fraction]]
-
 
 def best_totals(
     mdp: MDP,
     box: Box,
-    earned: Earnings,
     choice: Choice,
     sign: int,
     discount: Fraction = Fraction(1),
@@ -33,11 +29,13 @@ def best_totals(
         from ..floats.totals import guess_choice
 
         with suppress(*floats.FAILURES):
-            choice = guess_choice(mdp, box, earned, choice, sign, discount)
+            choice = guess_choice(mdp, box, choice, sign, discount)
     kept, unit = discount.as_integer_ratio()
     while True:
         spend(0)
-        totals = accumulate(mdp, choice, {s: earned[s][a] for s, a in choice.items()}, discount)
+        totals = accumulate(
+            mdp, choice, {s: mdp.rewards[s][a] for s, a in choice.items()}, discount
+        )
         values, denominator = totals
         switches, lowest = {}, {}
         for state, actions in box.items():
@@ -48,7 +46,7 @@ def best_totals(
                     continue
                 row, (paid, per) = (
                     mdp.transitions[state][action],
-                    earned[state][action].as_integer_ratio(),
+                    mdp.rewards[state][action].as_integer_ratio(),
                 )
                 # r + γ P x − x, times denominator · unit · row.total · per.
                 later = kept * weighted_sum(row, values) - row.total * level
@@ -65,7 +63,7 @@ def best_totals(
 def discounted(mdp: MDP, discount: Fraction) -> tuple[tuple[Fraction, ...], Policy]:
     """V*, and the greedy policy with the lowest actions."""
     box = whole(mdp)
-    totals, greedy = best_totals(mdp, box, mdp.rewards, dict.fromkeys(box, 0), 1, discount)
+    totals, greedy = best_totals(mdp, box, dict.fromkeys(box, 0), 1, discount)
     return totals.fractions(), as_policy(mdp, greedy)
 
 

@@ -1,16 +1,15 @@
 """The chance of reaching a target, and the reward earned on the way."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from fractions import Fraction
 from operator import attrgetter
 
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Extended
-from ..chains import weighted_sum
-from ..gain.communicating import optimise
-from ..graph import Box, almost_sure, closed_part, end_components, reaching, route, whole
-from .policy_iteration import best_totals
+from ..graph import Box, almost_sure, closed_part, reaching, whole
+from .by_components import totals_until_exit
+from .gains_by_components import component_gain, components_of
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _successors = attrgetter("successors")
@@ -20,7 +19,7 @@ QUICK_SWEEPS = 6
 def reach_probabilities(
     mdp: MDP, target: Collection[int], minimize: bool = False
 ) -> tuple[Fraction, ...]:
-    """The graph gives the states with 0 and with 1. For the rest, arriving at a 1 earns 1."""
+    """The graph gives the states with 0 and with 1. The rest are totals until one of those."""
     goal = set(target)
     possible = _with_a_chance(mdp, goal, minimize)
     if len(possible) == mdp.num_states:
@@ -31,17 +30,10 @@ def reach_probabilities(
         sure = possible - reaching(mdp, box, never) if box else goal
     else:
         sure = goal | almost_sure(mdp, box, goal).keys()
-    is_sure = [int(state in sure) for state in range(mdp.num_states)]
-    chances: Sequence[Fraction] = [_ZERO] * mdp.num_states
-    if between := {state: actions for state, actions in box.items() if state not in sure}:
-        earned = {
-            s: [Fraction(weighted_sum(row, is_sure), row.total) for row in mdp.transitions[s]]
-            for s in between
-        }
-        # The route leaves these states for good. When minimising, every policy does.
-        start = route(mdp, between, sure)
-        chances = best_totals(mdp, between, earned, start, -1 if minimize else 1)[0].fractions()
-    return tuple(_ONE if one else chance for one, chance in zip(is_sure, chances, strict=True))
+    exits = [_ONE if state in sure else _ZERO for state in range(mdp.num_states)]
+    between = {state: actions for state, actions in box.items() if state not in sure}
+    # These states can all be left for good. When minimising, every policy leaves them.
+    return tuple(totals_until_exit(mdp, between, {}, exits, -1 if minimize else 1))
 
 
 def _with_a_chance(mdp: MDP, goal: set[int], minimize: bool) -> set[int]:
@@ -72,10 +64,10 @@ def total_rewards(mdp: MDP, target: Collection[int]) -> tuple[Extended | None, .
     """
     goal = set(target)
     sure = almost_sure(mdp, whole(mdp), goal)
-    paying = [s for part in end_components(mdp, sure) if _pays(mdp, part) for s in part]
+    paying = [s for part in components_of(mdp, sure) if _pays(mdp, part) for s in part]
     unbounded = reaching(mdp, sure, paying)
     box = {state: actions for state, actions in sure.items() if state not in unbounded}
-    totals = best_totals(mdp, box, mdp.rewards, route(mdp, box, goal), 1)[0].fractions()
+    totals = totals_until_exit(mdp, box, dict(enumerate(mdp.rewards)), [_ZERO] * mdp.num_states, 1)
     return tuple(
         math.inf if state in unbounded else total if state in box or state in goal else None
         for state, total in enumerate(totals)
@@ -84,4 +76,4 @@ def total_rewards(mdp: MDP, target: Collection[int]) -> tuple[Extended | None, .
 
 def _pays(mdp: MDP, component: Box) -> bool:
     rewards = [mdp.rewards[state][a] for state, actions in component.items() for a in actions]
-    return max(rewards) > 0 and (min(rewards) >= 0 or optimise(mdp, component).gain > 0)
+    return max(rewards) > 0 and (min(rewards) >= 0 or component_gain(mdp, component) > 0)

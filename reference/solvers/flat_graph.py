@@ -1,0 +1,95 @@
+"""A model's graph in flat arrays, on which components are found without a Python loop."""
+
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from itertools import chain, pairwise
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from ..model.mdp import MDP
+from .graph import Box, end_components
+
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+# A round costs little, but a leaking line needs one for each state. A worklist then does better.
+MAX_ROUNDS = 40
+
+
+class FlatGraph:
+    """Rows are numbered through all states. Each entry is one successor of one row."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp = mdp
+        counts = np.fromiter(map(len, mdp.transitions), np.intp, mdp.num_states)
+        supports = list(map(attrgetter("successors"), chain.from_iterable(mdp.transitions)))
+        lengths = np.fromiter(map(len, supports), np.intp, len(supports))
+        self.first_row: Indices = np.cumsum(counts) - counts
+        self.owner: Indices = np.repeat(np.arange(mdp.num_states), counts)
+        self.row_of: Indices = np.repeat(np.arange(len(supports)), lengths)
+        self.heads: Indices = np.fromiter(chain.from_iterable(supports), np.intp, len(self.row_of))
+        self.tails: Indices = self.owner[self.row_of]
+
+    def rows_of(self, box: Box) -> Flags:
+        first = self.first_row.tolist()
+        rows = np.zeros(len(self.owner), bool)
+        rows[[first[state] + a for state, actions in box.items() for a in actions]] = True
+        return rows
+
+    def communicates(self) -> bool:
+        return not _labels(self.tails, self.heads, self._mdp.num_states).any()
+
+    def end_components(self, box: Box | None = None) -> list[Box]:
+        """As `graph.end_components`: drop the rows that leave their strong component; repeat."""
+        kept = np.ones(len(self.owner), bool) if box is None else self.rows_of(box)
+        entries = np.flatnonzero(kept[self.row_of])
+        for _ in range(MAX_ROUNDS):
+            tails, heads = self.tails[entries], self.heads[entries]
+            labels = _labels(tails, heads, self._mdp.num_states)
+            leaving = entries[labels[tails] != labels[heads]]
+            if not len(leaving):
+                return sorted(self._boxes(kept, labels), key=min)
+            kept[self.row_of[leaving]] = False
+            entries = entries[kept[self.row_of[entries]]]
+        rest = self._boxes(kept, np.zeros(self._mdp.num_states, np.intp))
+        return [part for box in rest for part in end_components(self._mdp, box)]
+
+    def components_from_the_end(self, box: Box) -> Iterator[list[int]]:
+        """The strong components of the box's states, each after all that it can reach."""
+        inside = self.rows_of(box)[self.row_of]
+        found = ordered_components(self.tails[inside], self.heads[inside], self._mdp.num_states)
+        return (members for members in found if members[0] in box)
+
+    def _boxes(self, kept: Flags, labels: Indices) -> list[Box]:
+        rows = np.flatnonzero(kept)
+        states = self.owner[rows]
+        boxes: dict[int, dict[int, list[int]]] = {}
+        actions = (rows - self.first_row[states]).tolist()
+        for label, state, action in zip(
+            labels[states].tolist(), states.tolist(), actions, strict=True
+        ):
+            boxes.setdefault(label, {}).setdefault(state, []).append(action)
+        return list(boxes.values())
+
+
+def ordered_components(tails: Indices, heads: Indices, size: int) -> list[list[int]]:
+    """The strong components of a graph, each after all that it can reach, with sorted members."""
+    labels = _labels(tails, heads, size)
+    # SciPy numbers components as its search finishes them, but does not promise to.
+    if (labels[tails] < labels[heads]).any():
+        sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(labels.tolist(), ()))
+        for tail, head in zip(labels[tails].tolist(), labels[heads].tolist(), strict=True):
+            if tail != head:
+                sorter.add(tail, head)
+        labels = np.argsort(list(sorter.static_order()))[labels]
+    order = np.argsort(labels, kind="stable").tolist()
+    ends = [0, *np.cumsum(np.bincount(labels)).tolist()]
+    return [order[start:end] for start, end in pairwise(ends)]
+
+
+def _labels(tails: Indices, heads: Indices, size: int) -> Indices:
+    graph = csr_array((np.ones(len(tails), bool), (tails, heads)), shape=(size, size))
+    return connected_components(graph, connection="strong")[1].astype(np.intp)

@@ -1,0 +1,106 @@
+"""The optimal gains of a large model, with no bias and no policy.
+
+Every run ends up in an end component, within which it can move freely. So each component is
+solved alone, and then shrinks to one state that may stop for that gain.
+"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache
+
+from satmdp.reference.model.distribution import Distribution, relabelled
+from satmdp.reference.model.mdp import MDP, trusted_model
+from .. import graph
+from ..gain.communicating import optimise
+from ..graph import Box
+from .by_components import totals_until_exit
+
+_ZERO = Fraction(0)
+
+
+def optimal_gains(mdp: MDP) -> tuple[Fraction, ...]:
+    components = components_of(mdp)
+    # Copies of one component, as for each value of a counter, are solved once.
+    solve = cache(_gain_of)
+    gains = [component_gain(mdp, component, solve) for component in components]
+    if len(set(gains)) == 1:
+        return (gains[0],) * mdp.num_states
+    shrunk, box, place = stopping_model(mdp, components)
+    exits = [_ZERO] * mdp.num_states + gains
+    return tuple(map(totals_until_exit(shrunk, box, {}, exits, 1).__getitem__, place))
+
+
+def components_of(mdp: MDP, box: Box | None = None) -> list[Box]:
+    """The maximal end components, by the method that suits the size."""
+    if mdp.num_states < graph.SPLIT_FROM:
+        return graph.end_components(mdp, graph.whole(mdp) if box is None else box)
+    from ..flat_graph import FlatGraph
+
+    return FlatGraph(mdp).end_components(box)
+
+
+def alone(mdp: MDP, component: Box) -> MDP:
+    """An end component as a model of its own."""
+    if len(component) == mdp.num_states and all(
+        len(actions) == len(mdp.transitions[state]) for state, actions in component.items()
+    ):
+        return mdp
+    index = {state: place for place, state in enumerate(component)}
+    return trusted_model(
+        (
+            tuple(relabelled(mdp.transitions[s][a], index) for a in of)
+            for s, of in component.items()
+        ),
+        (tuple(mdp.rewards[s][a] for a in of) for s, of in component.items()),
+    )
+
+
+def _gain_of(communicating: MDP) -> Fraction:
+    return optimise(communicating, graph.whole(communicating)).gain
+
+
+def component_gain(
+    mdp: MDP, component: Box, solve: Callable[[MDP], Fraction] = _gain_of
+) -> Fraction:
+    """It takes no solve if the greatest reward can be had at every step."""
+    rewards = [mdp.rewards[s][a] for s, actions in component.items() for a in actions]
+    greatest = max({id(reward): reward for reward in rewards}.values())
+    best = {
+        state: paying
+        for state, actions in component.items()
+        if (paying := [a for a in actions if mdp.rewards[state][a] == greatest])
+    }
+    return greatest if graph.closed_part(mdp, best) else solve(alone(mdp, component))
+
+
+def stopping_model(mdp: MDP, components: Sequence[Box]) -> tuple[MDP, Box, list[int]]:
+    """The model with each component shrunk to its lowest state, its box, and each state's place.
+
+    That state has the actions that can leave component k, and one that stops in state S + k.
+    No end component is left in the box, so every policy stops.
+    """
+    place = list(range(mdp.num_states))
+    for component in components:
+        lowest = min(component)
+        for state in component:
+            place[state] = lowest
+    moved = {state for state, lowest in enumerate(place) if state != lowest}
+    stops = [(Distribution((mdp.num_states + k,), (1,), 1),) for k in range(len(components))]
+    transitions = list(mdp.transitions)
+    for component, stop in zip(components, stops, strict=True):
+        leaving = (
+            row
+            for s, inside in component.items()
+            for a, row in enumerate(mdp.transitions[s])
+            if a not in inside
+        )
+        transitions[min(component)] = (*leaving, *stop)
+    box = {s: range(len(rows)) for s, rows in enumerate(transitions) if s not in moved}
+    place_or_stop = [*place, *range(mdp.num_states, mdp.num_states + len(stops))]
+    for state in box if moved else ():
+        transitions[state] = tuple(
+            row if moved.isdisjoint(row.successors) else relabelled(row, place_or_stop)
+            for row in transitions[state]
+        )
+    transitions += stops
+    return trusted_model(transitions, ((_ZERO,) * len(rows) for rows in transitions)), box, place
