@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from threading import Timer
 from typing import NoReturn
 
 import typer
@@ -13,6 +14,8 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from satmdp.reference.display.blocks import Block, as_text, printable
 from .status import INCONCLUSIVE
+
+SLOW_SECONDS = 10
 
 
 def note(text: str) -> None:
@@ -36,8 +39,11 @@ def print_json(document: object) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """A function that shows what is being worked on, while standard error is a terminal."""
+def progress(when_slow: Callable[[str], str] | None = None) -> Iterator[Callable[[str], None]]:
+    """A function that shows what is being worked on, while standard error is a terminal.
+
+    `when_slow` makes a note of that text. It is printed once, in a log too, if the work drags on.
+    """
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
     with Progress(
         *columns,
@@ -46,5 +52,16 @@ def progress() -> Iterator[Callable[[str], None]]:
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     ) as display:
-        task = display.add_task("")
-        yield lambda text: display.update(task, description=printable(text))
+        task = display.add_task("the start")
+
+        def remark() -> None:
+            if when_slow:
+                note(when_slow(display.tasks[0].description))
+
+        timer = Timer(SLOW_SECONDS, remark)
+        if when_slow:
+            timer.start()
+        try:
+            yield lambda text: display.update(task, description=printable(text))
+        finally:
+            timer.cancel()

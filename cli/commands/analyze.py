@@ -8,8 +8,9 @@ import typer
 
 from satmdp.reference import MDP, analyze, certify
 from satmdp.reference.formats.files import write_text
+from satmdp.reference.quantities.analysis import Interrupted
 from satmdp.reference.quantities.table import find_quantity
-from .. import options, output
+from .. import options, output, status
 
 if TYPE_CHECKING:
     from satmdp.bounds import BoundValue
@@ -35,6 +36,10 @@ def command(
     only: Annotated[
         str | None, typer.Option(metavar="KEY,KEY", help="Compute only these JSON keys.")
     ] = None,
+    precision: Annotated[
+        str | None,
+        typer.Option(metavar="X", help="Enclose gains and discounted values this closely: 1e-9."),
+    ] = None,
     budget: options.Seconds = None,
     nodes: options.Nodes = None,
     certificate: Annotated[
@@ -49,7 +54,7 @@ def command(
     """Exact quantities of a model, their witnesses, and the paper's bounds on it."""
     keys = None if only is None else [key.strip() for key in only.split(",")]
     further = minimize or any(given is not None for given in (discount, policy, target))
-    with_bounds = "bounds" in keys if keys else sigma is not None or not further
+    with_bounds = "bounds" in keys if keys else not precision and (sigma is not None or not further)
     if keys and with_bounds:
         keys = [key for key in keys if key != "bounds"] + _keys_of_bounds(sigma)
     steps = None if horizon is None else options.read_horizon(horizon)
@@ -67,20 +72,28 @@ def command(
         "policy": None if policy is None else _read_policy(mdp, policy),
         "target": None if target is None else _read_target(mdp, target),
         "minimize": minimize,
+        "precision": precision,
     }
-    with output.progress() as show:
-        analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show, **inputs)
-        if certificate is not None:
-            show("certificate")
-            write_text(certificate, json.dumps(certify(analysis)) + "\n")
-        bounds = None
-        if with_bounds:
-            show("bounds")
-            from satmdp.bounds import on_model
+    analysis, bounds, interrupted = None, None, False
+    try:
+        with output.progress(lambda key: _patience(key, precision)) as show:
+            analysis = analyze(mdp, sigma, only=keys, budget=limit, progress=show, **inputs)
+            if certificate is not None:
+                show("certificate")
+                write_text(certificate, json.dumps(certify(analysis)) + "\n")
+            if with_bounds:
+                show("bounds")
+                from satmdp.bounds import on_model
 
-            bounds = on_model(analysis, horizon=steps)
+                bounds = on_model(analysis, horizon=steps)
+    except KeyboardInterrupt as stop:
+        analysis, interrupted = stop.args[0] if isinstance(stop, Interrupted) else analysis, True
+        if analysis is None:
+            raise
     if as_json:
-        output.print_json(analysis.to_json() | ({"bounds": bounds.to_json()} if bounds else {}))
+        more: dict[str, Any] = {"bounds": bounds.to_json()} if bounds else {}
+        more |= {"interrupted": True} if interrupted else {}
+        output.print_json(analysis.to_json() | more)
     else:
         output.show(analysis._blocks(), model)
         if bounds:
@@ -88,8 +101,16 @@ def command(
                 {id: bound for id, bound in bounds.items() if _worth_a_line(bound)}
             )
             output.show(["", *lines._blocks()])
+    if interrupted:
+        output.note("note: interrupted, so only what had finished is shown")
+        raise typer.Exit(status.INTERRUPTED)
     if not analysis.conclusive:
         output.stop_inconclusive()
+
+
+def _patience(key: str, precision: str | None) -> str:
+    quicker = "" if precision else "; --precision 1e-9 encloses gains and discounted values sooner"
+    return f"note: still working on {key}{quicker}. Ctrl-C shows what has finished"
 
 
 def _read_policy(mdp: MDP, text: str) -> list[object]:

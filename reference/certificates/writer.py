@@ -14,7 +14,7 @@ from ..quantities.of_a_policy import evaluate, hitting_times
 from ..quantities.table import QUANTITIES, value_on
 from ..results import Extended
 from ..solvers import graph
-from ..solvers.chains import expectation
+from ..solvers.chains import Scaled, expectation
 from ..solvers.times import diameter
 from ..solvers.workbench import Workbench
 from .checker import FORMATS
@@ -36,6 +36,8 @@ def certify(analysis: Analysis) -> dict[str, Any]:
     """
     if not isinstance(analysis, Analysis):
         raise InvalidInput(f"expected the result of analyze, got {quoted(analysis)}")
+    if analysis.precision:
+        raise InvalidInput("a certificate holds exact values; leave out the precision")
     rows = [QUANTITIES[key] for key in analysis.computed]
     # The claims of a quantity with a policy or a radius are about another model.
     wanted = {
@@ -142,8 +144,19 @@ def _diameter(analysis: Analysis, key: str) -> _Claim:
         "value": to_text(witness.value),
         "start": witness.start,
         "target": witness.target,
-        "times": [_texts(times) for times in diameter.proving_times(mdp, witness)],
+        "times": list(map(_scaled_texts, diameter.proving_times(mdp, witness))),
     }
+
+
+def _scaled_texts(values: Scaled) -> list[str]:
+    """Short numbers are left unreduced, which spares most of the time for S² of them."""
+    if max(values.denominator, *values.numerators) >> 64:
+        return _texts(values.fractions())
+    below = f"/{values.denominator}"
+    return [
+        f"{x}{below}" if x % values.denominator else str(x // values.denominator)
+        for x in values.numerators
+    ]
 
 
 def _texts(values: Iterable[Extended]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-_MAX_ROWS = 64
+MAX_ROWS = 64
 
 
 class Table(NamedTuple):
@@ -19,8 +19,8 @@ Block = str | Table
 
 def cut_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     """A table of as many rows as a reader wants to see."""
-    shown = list(islice(rows, _MAX_ROWS + 1))
-    if len(shown) > _MAX_ROWS:
+    shown = list(islice(rows, MAX_ROWS + 1))
+    if len(shown) > MAX_ROWS:
         shown[-1] = ["..."] * len(headers)
     return Table(headers, shown)
 

@@ -4,15 +4,18 @@ A name with the same parameters gives the same model in every release and on eve
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from itertools import pairwise
+from math import gcd
 from random import Random
 from typing import Any
 
 from ..display.digits import brief
 from ..errors import InvalidInput, located, quoted
 from ..limits import MAX_STATES
-from .mdp import MDP, check_size
+from .distribution import Distribution
+from .mdp import MDP, check_size, trusted_model
 from .rationals import exact, whole_number
 
 _HALF = Fraction(1, 2)
@@ -77,11 +80,11 @@ def garnet(states: int = 20, actions: int = 4, successors: int = 5, seed: int = 
     _require_size(states, actions, successors)
     draw = _draws(seed)
 
-    def row(state: int, action: int) -> Sparse:
+    def row(state: int, action: int) -> Distribution:
         support = {(state + 1) % states} if action == 0 else set()
         while len(support) < successors:
             support.add(draw(states))
-        return dict(zip(sorted(support), _shares(draw, successors, 100), strict=True))
+        return _row(draw, support, 100)
 
     return _random_model(states, actions, row, draw)
 
@@ -90,9 +93,7 @@ def ergodic(states: int = 10, actions: int = 2, seed: int = 0) -> MDP:
     """Random rows with full support, in units of 1/(10 S); rewards in hundredths."""
     _require_size(states, actions, states)
     draw = _draws(seed)
-    return _random_model(
-        states, actions, lambda *_: dict(enumerate(_shares(draw, states, 10 * states))), draw
-    )
+    return _random_model(states, actions, lambda *_: _row(draw, range(states), 10 * states), draw)
 
 
 def _draws(seed: int) -> Callable[[int], int]:
@@ -101,21 +102,24 @@ def _draws(seed: int) -> Callable[[int], int]:
     return lambda count: int(random() * count)
 
 
-def _shares(draw: Callable[[int], int], parts: int, units: int) -> list[Fraction]:
+def _row(draw: Callable[[int], int], support: Collection[int], units: int) -> Distribution:
     cuts: set[int] = set()
-    while len(cuts) < parts - 1:
+    while len(cuts) < len(support) - 1:
         cuts.add(1 + draw(units - 1))
-    ends = [0, *sorted(cuts), units]
-    return [Fraction(ends[i + 1] - ends[i], units) for i in range(parts)]
+    shares = [end - start for start, end in pairwise([0, *sorted(cuts), units])]
+    common = gcd(*shares)
+    return Distribution(
+        tuple(sorted(support)), tuple([x // common for x in shares]), units // common
+    )
 
 
 def _random_model(
-    states: int, actions: int, row: Callable[[int, int], Sparse], draw: Callable[[int], int]
+    states: int, actions: int, row: Callable[[int, int], Distribution], draw: Callable[[int], int]
 ) -> MDP:
-    return MDP(
-        [[row(s, a) for a in range(actions)] for s in range(states)],
-        [[Fraction(draw(101), 100) for _ in range(actions)] for _ in range(states)],
-    )
+    hundredths = [Fraction(k, 100) for k in range(101)]
+    transitions = [tuple([row(s, a) for a in range(actions)]) for s in range(states)]
+    rewards = [tuple([hundredths[draw(101)] for _ in range(actions)]) for _ in range(states)]
+    return trusted_model(transitions, rewards)
 
 
 def grid(size: int = 4, slip: Fraction = Fraction(1, 5)) -> MDP:

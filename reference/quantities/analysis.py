@@ -14,7 +14,7 @@ from ..model.rationals import Exact
 from ..results import Enclosure, Extended, Policy, Witness
 from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
-from .inputs import inputs_for, read_inputs, refuse_unused
+from .inputs import inputs_for, read_inputs, read_precision, refuse_unused
 from .printing import shown_values
 from .quantity import Quantity
 from .table import QUANTITIES, find_quantity
@@ -35,7 +35,7 @@ class Analysis(Result):
     """Every key of QUANTITIES is an attribute.
 
     A value is None where it is undefined, or was not asked for: `computed` tells which.
-    It is an Enclosure where a search's budget ended.
+    It is an Enclosure where a search's budget ended, or a `precision` was given.
     """
 
     model: MDP = field(repr=False)
@@ -56,6 +56,7 @@ class Analysis(Result):
     max_sigma_gap: Fraction | None = None
     witnesses: Mapping[str, Witness] = field(repr=False, hash=False)
     inputs: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    precision: Fraction | None = field(default=None, repr=False)
     _others: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
     def __getattr__(self, key: str) -> Any:
@@ -65,13 +66,15 @@ class Analysis(Result):
 
     @property
     def conclusive(self) -> bool:
-        """Whether every search finished, so that no value is an Enclosure."""
-        return not any(isinstance(getattr(self, key), Enclosure) for key in self.computed)
+        """Whether every search finished, so that only a `precision` can have left Enclosures."""
+        searched = (key for key in self.computed if not QUANTITIES[key].enclose)
+        return not any(isinstance(getattr(self, key), Enclosure) for key in searched)
 
     def to_json(self) -> dict[str, Any]:
         """The data that `satmdp analyze --json` prints, without the bounds."""
         values = {key: getattr(self, key) for key in self.computed}
         head = {"format": FORMAT, "sigma": self.sigma, **self.inputs}
+        head |= {"precision": self.precision} if self.precision else {}
         return dict(to_json({**head, **values, "witnesses": self.witnesses}))
 
     def _fields(self) -> dict[str, Any]:
@@ -86,6 +89,10 @@ class Analysis(Result):
         yield from shown_values(self.model, values, self.witnesses)
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in `analyze`. Its argument is the Analysis of what had finished."""
+
+
 def analyze(
     mdp: MDP,
     sigma: Exact | float | None = None,
@@ -93,6 +100,7 @@ def analyze(
     only: Iterable[str] | None = None,
     budget: Budget | float | None = DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    precision: Exact | float | None = None,
     **inputs: Any,
 ) -> Analysis:
     """Compute `only` the quantities named, with the inputs of `compute`.
@@ -107,32 +115,45 @@ def analyze(
     """
     bench = Workbench(mdp, read_budget(budget))
     given = read_inputs(mdp, {"sigma": sigma, **inputs})
-    level, rows = given.get("sigma"), _chosen(only, given)
+    level, rows, width = given.get("sigma"), _chosen(only, given), read_precision(precision)
+    if width and only is None:
+        # Whoever gives a precision has no time for exact values.
+        rows = [row for row in rows if row.enclose or row.key in _ALWAYS]
     refuse_unused(given.keys() - {"sigma"}, rows)
     # The summary lists the keys that need σ even without it, as None.
     wanted = [row for row in rows if only is not None or _can(row, level)]
     arguments = {row.key: inputs_for(row, mdp, given) for row in wanted}
     values = {key: QUANTITIES[key].solve(bench) for key in _ALWAYS}
     witnesses: dict[str, Witness] = {}
-    for row in (row for row in wanted if row.key not in _ALWAYS):
-        if progress:
-            progress(row.key)
-        found = values[row.key] = row.solve(bench, **arguments[row.key])
-        if isinstance(found, Outcome):
-            values[row.key], witnesses[row.key] = found
-        elif row.witness and found is not None:
-            witnesses[row.key] = row.witness(bench, **arguments[row.key])
-    usual = {key: values.pop(key) for key in Analysis.__dataclass_fields__ if key in values}
-    computed = tuple(row.key for row in rows)
-    return Analysis(
-        model=mdp,
-        sigma=level,
-        computed=computed,
-        witnesses=witnesses,
-        inputs=given,
-        _others=values,
-        **usual,
-    )
+
+    def so_far(computed: Iterable[Quantity]) -> Analysis:
+        usual = {key: x for key, x in values.items() if key in Analysis.__dataclass_fields__}
+        return Analysis(
+            model=mdp,
+            sigma=level,
+            computed=tuple(row.key for row in computed),
+            witnesses=witnesses,
+            inputs=given,
+            precision=width,
+            _others={key: x for key, x in values.items() if key not in usual},
+            **usual,
+        )
+
+    try:
+        for row in (row for row in wanted if row.key not in _ALWAYS):
+            if progress:
+                progress(row.key)
+            if width and row.enclose:
+                values[row.key] = row.enclose(bench, precision=width, **arguments[row.key])
+            elif isinstance(found := row.solve(bench, **arguments[row.key]), Outcome):
+                values[row.key], witnesses[row.key] = found
+            else:
+                values[row.key] = found
+                if row.witness and found is not None:
+                    witnesses[row.key] = row.witness(bench, **arguments[row.key])
+    except KeyboardInterrupt:
+        raise Interrupted(so_far(row for row in rows if row.key in values)) from None
+    return so_far(rows)
 
 
 def _chosen(only: Iterable[str] | None, given: Collection[str]) -> list[Quantity]:

@@ -102,3 +102,11 @@ INPUTS: dict[str, Callable[[MDP, Any], Any]] = {
     "radius": _radius,
     "minimize": _minimize,
 }
+
+
+def read_precision(precision: object) -> Fraction | None:
+    if precision is None:
+        return None
+    if (width := read_number(precision, "precision")) <= 0:
+        raise InvalidInput(f"the precision must be positive, not {brief(width)}")
+    return width

@@ -1,11 +1,14 @@
 """The values of an analysis for people, each as its shape asks."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR
+from fractions import Fraction
 from itertools import count, groupby
 from typing import Any
 
-from ..display.blocks import Block, Table, cut_table
-from ..display.digits import short_fraction
+from ..display.blocks import MAX_ROWS, Block, Table, cut_table
+from ..display.digits import short_fraction, to_decimal
 from ..display.result import summary
 from ..model.mdp import MDP, action_name, state_name
 from ..results import Enclosure, Extended, Policy, Witness, decimal
@@ -14,6 +17,7 @@ from .quantity import Quantity, Shape
 
 _SHOWN_RUNS = 16
 _FEW_RUNS = 3
+_MAX_DIGITS = 40
 _SIDE_BY_SIDE = 5
 _SHOWN_COLUMNS = 12
 _BY_STATE = (Shape.PER_STATE, Shape.BIAS, Shape.POLICY)
@@ -39,7 +43,8 @@ def shown_values(
         group = columns[first : first + _SIDE_BY_SIDE]
         if numbers or first:
             yield ""
-        cells = zip(_states(mdp), *(_entries(mdp, q.shape, x) for q, x in group), strict=True)
+        first_entries = (_entries(mdp, q.shape, x[: MAX_ROWS + 1]) for q, x in group)
+        cells = zip(_states(mdp), *first_entries, strict=False)
         yield cut_table(["state", *(row.name for row, _ in group)], cells)
     for row, value in rest:
         if row.shape in _GRIDS:
@@ -54,7 +59,7 @@ def _cells(mdp: MDP, quantity: Quantity, value: Any, witness: Witness | None) ->
     exact = "enclosure" if isinstance(value, Enclosure) else short_fraction(value)
     # A witness that is only added to the value, as π* is to ρ*, has a key of its own.
     shown = _attained(mdp, witness) if witness and not quantity.witness else ""
-    return [decimal(value), exact, shown]
+    return [_interval(value) if isinstance(value, Enclosure) else decimal(value), exact, shown]
 
 
 def _attained(mdp: MDP, witness: Witness) -> str:
@@ -92,16 +97,30 @@ def _grid(mdp: MDP, shape: Shape, value: Any) -> Table:
     return cut_table([corner, *_states(mdp)[:_SHOWN_COLUMNS], *more], rows)
 
 
-def _number(value: Extended | int | None) -> str:
+def _number(value: Extended | int | Enclosure | None) -> str:
     """The exact value where it is short, with its decimal where that helps."""
     if value is None:
         return "undefined"
+    if isinstance(value, Enclosure):
+        return _interval(value)
     exact = short_fraction(value)
     return (
         f"{decimal(value)} ({exact})"
         if len(exact) > 5 and "/" in exact
         else exact or decimal(value)
     )
+
+
+def _interval(value: Enclosure) -> str:
+    """Rounded outward, with enough digits to show how narrow it is."""
+    for digits in range(6, _MAX_DIGITS):
+        lower = to_decimal(value.lower, digits=digits, rounding=ROUND_FLOOR)
+        upper = to_decimal(value.upper, digits=digits, rounding=ROUND_CEILING)
+        if value.upper == math.inf or Fraction(upper) - Fraction(lower) <= (
+            value.upper - value.lower
+        ) * Fraction(3, 2):
+            break
+    return f"[{lower}, {upper}]"
 
 
 def _states(mdp: MDP) -> list[str]:

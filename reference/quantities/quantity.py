@@ -46,6 +46,8 @@ class Quantity:
     symbol: str = field(default="", repr=False)
     why_undefined: Callable[[Any], str] = field(default=lambda bench: "", repr=False)
     in_summary: bool = field(default=False, repr=False)
+    # enclose(workbench, precision=, **inputs) gives Enclosures, on models too large to solve.
+    enclose: Callable[..., Any] | None = field(default=None, repr=False)
     # witness(workbench), where the value alone is cheaper.
     witness: Callable[..., Any] | None = field(default=None, repr=False)
     # The claims of a certificate that bear on it.

@@ -9,10 +9,11 @@ from ..budget import DEFAULT_SECONDS, Budget, read_budget
 from ..display.digits import brief
 from ..errors import BudgetExceeded, InvalidInput, quoted
 from ..model.mdp import MDP
+from ..model.rationals import Exact
 from ..results import Enclosure
 from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
-from .inputs import inputs_for, read_inputs, refuse_unused
+from .inputs import inputs_for, read_inputs, read_precision, refuse_unused
 from .quantity import Quantity
 from .rows import chains, gains, gaps, structure, targets, times, totals
 
@@ -32,13 +33,19 @@ def find_quantity(key: object) -> Quantity:
 
 
 def compute(
-    mdp: MDP, key: str, *, budget: Budget | float | None = DEFAULT_SECONDS, **inputs: Any
+    mdp: MDP,
+    key: str,
+    *,
+    budget: Budget | float | None = DEFAULT_SECONDS,
+    precision: Exact | float | None = None,
+    **inputs: Any,
 ) -> Any:
     """The exact value of one of QUANTITIES: Fractions and math.inf, in tuples; None if undefined.
 
     The inputs are `policy`, `sigma`, `discount`, `horizon`, `target`, `radius` and `minimize`.
     A search has a `budget`: seconds, a Budget, or None for no limit. If that ends first, it
-    raises BudgetExceeded, which carries an enclosure.
+    raises BudgetExceeded, which carries an enclosure. With a `precision`, gains and discounted
+    values come as Enclosures of at most that width, which reaches far larger models.
 
     >>> compute(load("riverswim"), "diameter")
     Fraction(106045, 7203)
@@ -50,6 +57,8 @@ def compute(
     quantity, bench = find_quantity(key), Workbench(mdp, read_budget(budget))
     given = read_inputs(mdp, inputs)
     refuse_unused(given, [quantity])
+    if (width := read_precision(precision)) and quantity.enclose:
+        return quantity.enclose(bench, precision=width, **inputs_for(quantity, mdp, given))
     value = value_on(bench, quantity, given)
     if isinstance(value, Enclosure):
         raise BudgetExceeded(

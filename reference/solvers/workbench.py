@@ -19,6 +19,7 @@ from .times import worst_case_diameter as worst_case
 from .totals import gains_by_components
 
 _Value = TypeVar("_Value")
+_FLAT_FROM = 10_000
 
 
 class Workbench:
@@ -51,7 +52,11 @@ class Workbench:
 
     @cached_property
     def communicating(self) -> bool:
-        return graph.communicates(self.mdp)
+        if self.mdp.num_states < _FLAT_FROM:
+            return graph.communicates(self.mdp)
+        from .flat_graph import FlatGraph
+
+        return FlatGraph(self.mdp).communicates()
 
     @cached_property
     def _any_top(self) -> Optimum:

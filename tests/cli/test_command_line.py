@@ -6,10 +6,13 @@ import select
 import signal
 import subprocess
 import sys
+import threading
+from fractions import Fraction
 
 import pytest
 
 import satmdp
+from satmdp.cli import output
 
 SATMDP = [sys.executable, "-c", "from satmdp.cli import main; main()"]
 
@@ -260,3 +263,34 @@ def test_inputs_choose_what_is_computed(satmdp_cli):
     assert "horizon_values" not in keys("--horizon=1e9")
     assert satmdp_cli("analyze", "bandit", "--minimize", "--json").json["optimal_gain"] == "1/4"
     assert satmdp_cli("analyze", "bandit", "--only=gap", "--discount=0.5").status == 2
+
+
+def test_a_long_analysis_says_so_and_ctrl_c_keeps_what_finished(satmdp_cli, monkeypatch):
+    noted = threading.Event()
+
+    def slow(*_):
+        noted.wait(60)
+        raise KeyboardInterrupt
+
+    note = output.note
+    monkeypatch.setattr(output, "note", lambda text: (note(text), noted.set()))
+    monkeypatch.setattr(output, "SLOW_SECONDS", 0)
+    monkeypatch.setattr("satmdp.reference.solvers.times.diameter.diameter", slow)
+    run = satmdp_cli("analyze", "riverswim", "--json")
+    assert (run.status, run.json["optimal_gain"], run.json["interrupted"]) == (
+        130,
+        "7203/16805",
+        True,
+    )
+    assert "diameter" not in run.json
+    assert "--precision" in run.err
+
+
+def test_precision(satmdp_cli):
+    run = satmdp_cli("analyze", "riverswim:states=12", "--precision=1e-9", "--json")
+    lower, upper = map(Fraction, run.json["optimal_gain"].values())
+    assert (run.status, "diameter" in run.json) == (0, False)
+    assert lower <= satmdp.optimal_gain(satmdp.load("riverswim:states=12")) <= upper < lower + 1e-9
+    assert "[0.42857142" in satmdp_cli("analyze", "riverswim:states=12", "--precision=1e-9").out
+    for flags in (["--precision=0"], ["--precision=1e-9", "--certificate=c.json"]):
+        assert satmdp_cli("analyze", "cycle", *flags).status == 2

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from satmdp.reference.model.policies import AnyPolicy
+from satmdp.reference.results import Enclosure
 from satmdp.reference.solvers.workbench import Workbench
 
 Solver = Callable[..., Any]
@@ -34,4 +35,6 @@ def or_least(solve: Solver, *, signed: bool = True) -> Solver:
 def _negated(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_negated, value))
+    if isinstance(value, Enclosure):
+        return Enclosure(-value.upper, -value.lower)
     return None if value is None else -value

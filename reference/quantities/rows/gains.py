@@ -2,12 +2,14 @@
 
 from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 from satmdp.reference import definitions
 from satmdp.reference.model.policies import AnyPolicy
 from satmdp.reference.results import Witness
 from satmdp.reference.solvers.chains import evaluate
 from satmdp.reference.solvers.gain.multichain import blackwell_terms, series
+from satmdp.reference.solvers.totals import to_a_precision
 from satmdp.reference.solvers.totals.policy_iteration import q_values
 from satmdp.reference.solvers.workbench import Workbench
 from ..optimistic_gain import optimistic_gains, optimistic_policy
@@ -45,6 +47,14 @@ def _value_series(bench: Workbench, shares: AnyPolicy) -> tuple[tuple[Fraction, 
     return tuple(zip(*islice(terms, blackwell_terms(chain)), strict=True))
 
 
+def _near_gains(bench: Workbench, precision: Fraction) -> Any:
+    return to_a_precision.optimal_gains(bench.mdp, precision)
+
+
+def _near_gain(bench: Workbench, precision: Fraction) -> Any:
+    return to_a_precision.optimal_gain(bench.mdp, precision)
+
+
 _gains = or_least(lambda bench: bench.optimal_gains)
 _policy = or_least(lambda bench: bench.optimal_policy, signed=False)
 
@@ -54,12 +64,13 @@ ROWS = (
         "optimal_gains", "the best long-run average reward from each state",
         (), Shape.PER_STATE, _gains, definitions.optimal_gains,
         options=MINIMIZE, symbol="ρ*", in_summary=True, claims=_GAINS,
+        enclose=or_least(_near_gains),
     ),
     Quantity(
         "optimal_gain", "the best long-run average reward, if it is the same from every state",
         (), Shape.NUMBER, or_least(lambda bench: bench.optimal_gain), definitions.optimal_gain,
         options=MINIMIZE, symbol="ρ*", why_undefined=lambda bench: "ρ* depends on the start",
-        in_summary=True, witness=_witness, claims=_GAINS,
+        in_summary=True, witness=_witness, claims=_GAINS, enclose=or_least(_near_gain),
     ),
     Quantity(
         "optimal_policy",
@@ -93,6 +104,7 @@ ROWS = (
         "policy_gain", "the policy's long-run average reward from each state",
         ("policy",), Shape.PER_STATE, under_policy(_gains), definitions.gain,
         symbol="ρ_π", in_summary=True, claims=_GAINS, often_constant=True,
+        enclose=under_policy(_near_gains),
     ),
     Quantity(
         "policy_bias", "the policy's total reward in excess of its gain, from each state",

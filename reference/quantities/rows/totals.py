@@ -7,6 +7,7 @@ from typing import Any
 from satmdp.reference import definitions
 from satmdp.reference.model.policies import AnyPolicy
 from satmdp.reference.solvers.chains import occupancy
+from satmdp.reference.solvers.totals import to_a_precision
 from satmdp.reference.solvers.totals.finite_horizon import horizon_policy, horizon_values
 from satmdp.reference.solvers.totals.policy_iteration import discounted, q_values
 from satmdp.reference.solvers.workbench import Workbench
@@ -20,6 +21,10 @@ _OVER_STEPS = ("discount", "minimize")
 
 def _values(bench: Workbench, discount: Fraction) -> tuple[Fraction, ...]:
     return bench.once(discounted, discount)[0]
+
+
+def _near_values(bench: Workbench, discount: Fraction, precision: Fraction) -> Any:
+    return to_a_precision.discounted_values(bench.mdp, discount, precision)
 
 
 def _q_values(bench: Workbench, discount: Fraction) -> Any:
@@ -55,6 +60,7 @@ ROWS = (
         "discounted_values", "the best expected discounted sum of rewards from each state",
         ("discount",), Shape.PER_STATE, or_least(_values), definitions.discounted_values,
         options=MINIMIZE, symbol="V*", in_summary=True, claims=_VALUES,
+        enclose=or_least(_near_values),
     ),
     Quantity(
         "discounted_q_values", "the best expected discounted sum after a given first action",
@@ -72,7 +78,7 @@ ROWS = (
         "policy_discounted_values", "the policy's expected discounted sum of rewards",
         ("policy", "discount"), Shape.PER_STATE, under_policy(_values),
         definitions.policy_discounted_values,
-        symbol="V^π", in_summary=True, claims=_VALUES,
+        symbol="V^π", in_summary=True, claims=_VALUES, enclose=under_policy(_near_values),
     ),
     Quantity(
         "policy_occupancy",

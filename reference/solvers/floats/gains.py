@@ -59,24 +59,29 @@ def guess_optimum(mdp: MDP, box: Box, sign: int) -> Guess:
     if spread < _SETTLED:
         anchor = next_anchor(mdp, choice, anchor)
     else:
-        choice, anchor, potential = _iterate(mdp, box, rewards, choice, anchor, potential)
+        choice, anchor, potential = iterate_gains(mdp, box, rewards, choice, anchor, potential)
     worth = (rewards + tables.after(potential))[:, states]
     best = worth >= worth.max(axis=0) - 1e-13 * (1 + np.abs(potential).max())
-    limit = sign * _limit(tables, rewards, potential, states)
+    limit = sign * residual_range(tables, rewards, potential, states)[1]
     return Guess(choice, anchor, limit, spread >= _SETTLED and best.sum() > len(box))
 
 
-def _limit(tables: Tables, rewards: Floats, potential: Floats, states: Indices) -> Fraction:
-    """For any h, a class's gain is its stationary mean of r + P h − h, so at most the largest.
+def residual_range(
+    tables: Tables, rewards: Floats, potential: Floats, states: Indices, discount: float = 1
+) -> tuple[Fraction, Fraction]:
+    """Proved ends for max_a (r + discount · P h) − h over these states, in the model's own unit.
 
-    With |r| ≤ 1 and M = 1 + max |h|, that residual is computed within `tables.error` · M.
+    For any h, a class's gain is its stationary mean of r + P h − h. So no gain is above the upper
+    end, and the greedy policy's is not below the lower. With |r| ≤ 1 and M = 1 + max |h|, the
+    residual is computed within `tables.error` · M; a discount's two roundings at most double that.
     """
-    residual = ((rewards + tables.after(potential)).max(axis=0) - potential)[states].max()
-    error = tables.error * (1 + np.abs(potential[states]).max())
-    return (Fraction(residual) + Fraction(error)) * tables.reward_unit
+    residual = ((rewards + discount * tables.after(potential)).max(axis=0) - potential)[states]
+    error = Fraction(2 * tables.error * (1 + np.abs(potential[states]).max()))
+    lower, upper = Fraction(residual.min()) - error, Fraction(residual.max()) + error
+    return lower * tables.reward_unit, upper * tables.reward_unit
 
 
-def _iterate(
+def iterate_gains(
     mdp: MDP, box: Box, rewards: Floats, choice: Choice, anchor: int, potential: Floats
 ) -> tuple[Choice, int, Floats]:
     tables = tables_of(mdp)

@@ -47,12 +47,27 @@ def bounding_times(tables: Tables) -> Iterator[tuple[int, list[float] | None]]:
         yield from zip(targets.tolist(), screen.bounding_times(targets), strict=True)
 
 
+def times_below(tables: Tables, limit: float) -> Iterator[tuple[Floats | None, Indices | None]]:
+    """For each target, times under the limit with time ≥ 1 + min P time, or else a policy.
+
+    They are the bounds by which the search for D discards a target, so they cost no more.
+    """
+    size = batch_size(tables)
+    for first in range(0, tables.states, size):
+        screen, targets = _Screen(tables), np.arange(first, min(first + size, tables.states))
+        screen.floor, screen.discarded = limit, {}
+        policies = {found.target: found.policy for found in screen.survivors(targets)}
+        yield from ((screen.discarded.get(t), policies.get(t)) for t in targets.tolist())
+
+
 class _Screen:
     """`floor` is a proved lower bound on D, raised as targets are seen."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self.floor = 0.0
+        # If this is set, the floor stays, and each target below it leaves its times here.
+        self.discarded: dict[int, Floats] | None = None
 
     def live(self, targets: Indices) -> Flags:
         return np.not_equal.outer(np.arange(self._tables.states), targets)
@@ -142,5 +157,10 @@ class _Screen:
 
     def _bound(self, values: Floats, later: Floats, live: Flags) -> Floats:
         lower, upper = scale_bounds(self._tables, values, later.min(axis=0), live)
-        self.floor = max(self.floor, float(largest(values, lower).max()))
-        return largest(values, upper)
+        bounds = largest(values, upper)
+        if self.discarded is None:
+            self.floor = max(self.floor, float(largest(values, lower).max()))
+        else:
+            for problem in np.flatnonzero(bounds < self.floor):
+                self.discarded[int(live[:, problem].argmin())] = values[:, problem] * upper[problem]
+        return bounds

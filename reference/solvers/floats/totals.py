@@ -27,7 +27,6 @@ def guess_choice(
 ) -> Choice:
     """A choice of the box that, undiscounted, leaves it almost surely, as `start` does."""
     tables, factor = tables_of(mdp), float(discount)
-    states = np.array(list(box))
     rewards = np.where(tables.allowed(box), sign * tables.rewards, -np.inf)
     choice = start
     if discount < 1 and len(box) == tables.states:
@@ -35,6 +34,14 @@ def guess_choice(
         choice = dict(enumerate((rewards + factor * tables.after(values)).argmax(axis=0).tolist()))
         if settled:
             return choice
+    return iterate_totals(mdp, box, rewards, choice, discount)[0]
+
+
+def iterate_totals(
+    mdp: MDP, box: Box, rewards: Floats, choice: Choice, discount: Fraction
+) -> tuple[Choice, Floats]:
+    """Policy iteration in floats, and the last values that it solved for."""
+    tables, factor, states = tables_of(mdp), float(discount), np.array(list(box))
     outside = set(range(tables.states)) - box.keys()
     # Rounding can make the iteration cycle, and it only has to guess.
     for _ in range(20 + 2 * len(box)):
@@ -57,7 +64,7 @@ def guess_choice(
         if discount == 1 and len(reaching(mdp, only(trial), outside)) < tables.states:
             break
         choice = trial
-    return choice
+    return choice, values
 
 
 def _sweep(tables: Tables, rewards: Floats, discount: float) -> tuple[Floats, bool]:

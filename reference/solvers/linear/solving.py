@@ -40,7 +40,7 @@ def solve(rows: Rows, right: list[int]) -> tuple[list[int], int]:
 
 
 def _solve_by_blocks(rows: Rows, right: list[int]) -> tuple[list[int], int] | None:
-    """One strong component after another, unless one holds most of the unknowns.
+    """One strong component after another, unless one is so large that splitting gains nothing.
 
     A component keeps the order of its unknowns, so its minors are among the system's.
     """
@@ -50,7 +50,7 @@ def _solve_by_blocks(rows: Rows, right: list[int]) -> tuple[list[int], int] | No
 
     tails = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     blocks = ordered_components(tails, np.fromiter(chain.from_iterable(rows), np.intp), len(rows))
-    if len(blocks) == 1 or 10 * max(map(len, blocks)) > 9 * len(rows):
+    if len(blocks) == 1 or max(map(len, blocks)) > max(LIFT_FROM, len(rows) // 4):
         return None
     values: list[Any] = [fmpq()] * len(rows)  # still 0 within the block that is being solved
     for block in blocks:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Witness
@@ -21,6 +22,8 @@ from ..graph import (
     whole,
 )
 from .hitting import farthest, iterate_times, lowest_attaining
+
+_MAX_ROUNDED = 2**45
 
 
 def diameter(mdp: MDP) -> Witness:
@@ -51,13 +54,36 @@ def times_to(mdp: MDP, target: int, guess: Choice | None = None) -> Scaled:
     return iterate_times(mdp, box, choice, sign=-1)[0]
 
 
-def proving_times(mdp: MDP, witness: Witness) -> Iterator[list[Fraction]]:
+def proving_times(mdp: MDP, witness: Witness) -> Iterator[Scaled]:
     """For each target, times up to D with time ≥ 1 + min P time; exact ones for the witness's."""
-    for target, upper in upper_times(mdp):
-        if upper is not None and target != witness.target and max(upper) <= witness.value:
-            yield list(map(Fraction, upper))
-        else:
-            yield list(map(times_to(mdp, target).at, range(mdp.num_states)))
+    left = iter(range(mdp.num_states))
+    if floats.worthwhile(mdp, mdp.num_states) and witness.value < _MAX_ROUNDED:
+        from ..floats.tables import tables_of
+        from ..floats.targets import times_below
+
+        with suppress(*floats.FAILURES):
+            limit = float(witness.value) * (1 - 2**-40)
+            for target, (upper, policy) in enumerate(times_below(tables_of(mdp), limit)):
+                short = None if upper is None else _shortened(upper, Fraction(witness.value))
+                found = short or times_to(
+                    mdp, target, None if policy is None else _choice(mdp, policy)
+                )
+                next(left)
+                yield found
+    yield from (times_to(mdp, target) for target in left)
+
+
+def _shortened(times: Any, limit: Fraction) -> Scaled | None:
+    """Such times in the fewest decimal places that keep them up to the limit.
+
+    Scaled by 1 + 3/n, they fall by at least that much in a step. Rounding them up to multiples of
+    1/n takes back at most 1/n, and the rounding of a product below 2⁵⁰ far less than another.
+    """
+    for unit in (10**places for places in range(1, 10)):
+        numerators = -(-times * (unit + 3) // 1)
+        if numerators.max() < 2**50 and int(numerators.max()) <= limit * unit:
+            return Scaled(numerators.astype("int64").tolist(), unit)
+    return None
 
 
 def upper_times(mdp: MDP) -> Iterator[tuple[int, list[float] | None]]:
@@ -93,8 +119,12 @@ def _contenders(mdp: MDP) -> Iterator[tuple[float, int, Choice | None]]:
         from ..floats.targets import contenders
 
         with suppress(*floats.FAILURES):
-            tables = tables_of(mdp)
-            for upper, target, policy in contenders(tables):
-                yield upper, target, dict(enumerate(policy.clip(max=tables.counts - 1).tolist()))
+            for upper, target, policy in contenders(tables_of(mdp)):
+                yield upper, target, _choice(mdp, policy)
             return
     yield from ((math.inf, target, None) for target in range(mdp.num_states))
+
+
+def _choice(mdp: MDP, policy: Any) -> Choice:
+    """From the float tables, in which a state with few actions repeats its last."""
+    return {s: min(a, len(mdp.transitions[s]) - 1) for s, a in enumerate(policy.tolist())}

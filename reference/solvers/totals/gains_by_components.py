@@ -22,10 +22,14 @@ def optimal_gains(mdp: MDP) -> tuple[Fraction, ...]:
     components = components_of(mdp)
     # Copies of one component, as for each value of a counter, are solved once.
     solve = cache(_gain_of)
-    gains = [component_gain(mdp, component, solve) for component in components]
+    return gains_from(mdp, components, [component_gain(mdp, part, solve) for part in components])
+
+
+def gains_from(mdp: MDP, components: Sequence[Box], gains: list[Fraction]) -> tuple[Fraction, ...]:
+    """Each state's optimal gain, given that of each end component."""
     if len(set(gains)) == 1:
         return (gains[0],) * mdp.num_states
-    shrunk, box, place = stopping_model(mdp, components)
+    shrunk, box, place = _stopping_model(mdp, components)
     exits = [_ZERO] * mdp.num_states + gains
     return tuple(map(totals_until_exit(shrunk, box, {}, exits, 1).__getitem__, place))
 
@@ -63,17 +67,19 @@ def component_gain(
     mdp: MDP, component: Box, solve: Callable[[MDP], Fraction] = _gain_of
 ) -> Fraction:
     """It takes no solve if the greatest reward can be had at every step."""
-    rewards = [mdp.rewards[s][a] for s, actions in component.items() for a in actions]
-    greatest = max({id(reward): reward for reward in rewards}.values())
+    # Comparing fractions is slow, and a large model shares a few of them among all its actions.
+    distinct = {id(r := mdp.rewards[s][a]): r for s, actions in component.items() for a in actions}
+    greatest = max(distinct.values())
+    same = {key for key, reward in distinct.items() if reward == greatest}
     best = {
         state: paying
         for state, actions in component.items()
-        if (paying := [a for a in actions if mdp.rewards[state][a] == greatest])
+        if (paying := [a for a in actions if id(mdp.rewards[state][a]) in same])
     }
     return greatest if graph.closed_part(mdp, best) else solve(alone(mdp, component))
 
 
-def stopping_model(mdp: MDP, components: Sequence[Box]) -> tuple[MDP, Box, list[int]]:
+def _stopping_model(mdp: MDP, components: Sequence[Box]) -> tuple[MDP, Box, list[int]]:
     """The model with each component shrunk to its lowest state, its box, and each state's place.
 
     That state has the actions that can leave component k, and one that stops in state S + k.

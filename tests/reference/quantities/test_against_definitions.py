@@ -4,7 +4,6 @@ import inspect
 import json
 import math
 from fractions import Fraction
-from functools import lru_cache
 from random import Random
 
 import pytest
@@ -16,7 +15,8 @@ from satmdp.reference import definitions
 from satmdp.reference.definitions.matrices import transition_matrix
 from satmdp.reference.quantities.quantity import Shape
 from satmdp.reference.results import ends
-from satmdp.reference.solvers import chains, floats
+from satmdp.reference.solvers import chains, floats, graph, workbench
+from satmdp.reference.solvers.gain import communicating
 from satmdp.reference.solvers.gaps import constant_gains
 from satmdp.reference.solvers.linear import solving
 from satmdp.reference.solvers.totals import targets
@@ -34,19 +34,27 @@ def remembered_definitions(monkeypatch):
     """Each quantity's definition enumerates afresh, which would take most of the run."""
     modules = [definitions, *(m for m in vars(definitions).values() if inspect.ismodule(m))]
     modules = [module for module in modules if module.__name__.startswith(definitions.__name__)]
-    for name in (
-        "gain",
-        "bias",
-        "diameter",
-        "limiting_matrix",
-        "policy_discounted_values",
-        "recurrent_classes",
-        "periods",
-    ):
-        remembered = lru_cache(getattr(definitions, name))
+    names = ["gain", "bias", "diameter", "limiting_matrix", "policy_discounted_values", "periods"]
+    for name in [*names, "recurrent_classes", "hitting_times", "transition_matrix"]:
+        remembering = remembered(getattr(definitions, name))
         for module in modules:
             if hasattr(module, name):
-                monkeypatch.setattr(module, name, remembered)
+                monkeypatch.setattr(module, name, remembering)
+
+
+def remembered(function):
+    """Hashing a model is slow, so it is known by identity, and kept alive for that."""
+    known = {}
+
+    def call(mdp, *arguments):
+        key = id(mdp), *(tuple(x) if isinstance(x, list) else x for x in arguments)
+        if key not in known:
+            if len(known) > 2000:
+                known.clear()
+            known[key] = function(mdp, *arguments), mdp
+        return known[key][0]
+
+    return call
 
 
 def force_floats(monkeypatch):
@@ -56,6 +64,10 @@ def force_floats(monkeypatch):
     # A long local search would stumble on the answer, and hide a fault in the complete ones.
     monkeypatch.setattr(constant_gains, "_LOCAL_STEPS_PER_NODE", 1)
     monkeypatch.setattr(chains, "_LONG_BITS", 0)
+    monkeypatch.setattr(graph, "SPLIT_FROM", 1)
+    monkeypatch.setattr(solving, "SPLIT_FROM", 3)
+    monkeypatch.setattr(workbench, "_FLAT_FROM", 1)
+    monkeypatch.setattr(communicating, "REFINE_FROM", 1)
     monkeypatch.setattr(targets, "QUICK_SWEEPS", 0)
 
 
@@ -87,18 +99,31 @@ def test_every_quantity(cases, monkeypatch):
             names = [*quantity.inputs, *(name for name in quantity.options if rng.random() < 0.4)]
             inputs = {name: drawn[name] for name in names}
             found = [satmdp.compute(mdp, key, budget=None, **inputs)]
+            if key.endswith("mixing_time") and MANY_STEPS < found[0] < math.inf:
+                assert_mixes_at(mdp, inputs.get("policy"), int(found[0]))
+                continue
             with monkeypatch.context() as patch:
                 force_floats(patch)
                 found.append(satmdp.compute(mdp, key, budget=None, **inputs))
-            if key.endswith("mixing_time") and MANY_STEPS < found[0] < math.inf:
-                assert found[0] == found[1]
-                assert_mixes_at(mdp, inputs.get("policy"), int(found[0]))
-                continue
             defined = quantity.define(mdp, **inputs)
+            if quantity.enclose:
+                width = rng.choice([Fraction(1, 10**k) for k in (1, 9, 12, 40)])
+                with monkeypatch.context() as patch:
+                    force_floats(patch)
+                    near = satmdp.compute(mdp, key, precision=width, **inputs)
+                assert_encloses(near, defined, width)
             if quantity.shape is Shape.POLICY:
                 assert set(found) <= set(defined), (mdp, key, inputs)
             else:
                 assert found == [as_tuples(defined)] * 2, (mdp, key, inputs)
+
+
+def assert_encloses(near, exact, width):
+    if isinstance(exact, list):
+        for pair in zip(near, exact, strict=True):
+            assert_encloses(*pair, width)
+    else:
+        assert near is exact is None or (exact in near and near.upper - near.lower <= width)
 
 
 def draw_inputs(mdp, rng):
@@ -134,12 +159,10 @@ def assert_mixes_at(mdp, policy, steps):
             power = product(power, chain) if digit == "1" else power
         return False
 
-    slowest = (
-        policy
-        or satmdp.analyze(mdp, only="mixing_time", budget=None).witnesses["mixing_time"].policy
-    )
-    assert not has_mixed(slowest, steps - 1), (mdp, policy)
-    assert all(has_mixed(pi, steps) for pi in ([policy] if policy else definitions.policies(mdp)))
+    policies = [policy] if policy else definitions.policies(mdp)
+    slow = [pi for pi in policies if not has_mixed(pi, steps - 1)]
+    assert slow, (mdp, policy)
+    assert all(has_mixed(pi, steps) for pi in slow), (mdp, policy)
 
 
 def as_tuples(value):

@@ -232,7 +232,7 @@ def test_the_exact_path_takes_over_from_any_float_routine(error, after, monkeypa
 
         return call
 
-    routines = [(gains, "_limit"), (targets, "scale_bounds"), (slowest, "scale_bounds")]
+    routines = [(gains, "residual_range"), (targets, "scale_bounds"), (slowest, "scale_bounds")]
     for module, name in [*routines, (float_listing, "_eliminate"), (float_lifting, "_reconstruct")]:
         monkeypatch.setattr(module, name, failing(getattr(module, name), itertools.count()))
     monkeypatch.setattr(solving, "LIFT_FROM", 1)
