@@ -224,9 +224,9 @@ def test_the_exact_path_takes_over_from_any_float_routine(error, after, monkeypa
     expected = values(mdp)
 
     def failing(routine, calls):
-        def call(*arguments):
+        def call(*arguments, **keywords):
             if next(calls) < after:
-                return routine(*arguments)
+                return routine(*arguments, **keywords)
             failed.add(routine)
             raise error
 
