@@ -28,9 +28,11 @@ def from_document(document: object, *, binary_floats: bool = False) -> MDP:
     intake = Intake(binary_floats=binary_floats)
 
     def row(entries: object) -> Any:
-        if isinstance(entries, list):
-            return list(intake.row(dict(enumerate(entries))).values())
-        return intake.row(entries) if isinstance(entries, dict) else entries
+        if not isinstance(entries, list):
+            return intake.row(entries) if isinstance(entries, dict) else entries
+        if len(entries) != len(document["transitions"]):
+            return list(intake.row(dict(enumerate(entries))).values())  # for MDP to refuse
+        return intake.row(_sparse(entries))
 
     def table(key: str, read: Any) -> list[Any]:
         # A wrong shape passes through, for MDP to describe.
@@ -55,6 +57,14 @@ def from_document(document: object, *, binary_floats: bool = False) -> MDP:
         labels=_with_indices(document.get("labels")),
         notes=intake.notes(),
     )
+
+
+def _sparse(entries: list[object]) -> dict[int, object]:
+    """A dense row without its zeros. One 0.0 stays, as it shows that the row may be rounded."""
+    kept = {state: p for state, p in enumerate(entries) if p not in ("0.0", "0")}
+    if "0.0" in entries:
+        kept[entries.index("0.0")] = "0.0"
+    return kept
 
 
 def _with_indices(labels: Any) -> Any:

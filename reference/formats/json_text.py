@@ -7,13 +7,23 @@ from ..errors import InvalidInput, quoted
 from ..model.float_intake import Numeral
 
 
+class _Numerals(dict[str, Numeral]):
+    def __missing__(self, text: str) -> Numeral:
+        numeral = Numeral(text)
+        if len(text) < 7:  # longer ones seldom repeat
+            self[text] = numeral
+        return numeral
+
+
 def parse_json(content: bytes | str) -> Any:
     """Parse JSON. Every bare number, NaN and Infinity included, comes back as a Numeral."""
+    # A dense model is millions of zeros, which must be one object.
+    numeral = _Numerals().__getitem__
     try:
         return json.loads(
             content,
-            parse_int=Numeral,
-            parse_float=Numeral,
+            parse_int=numeral,
+            parse_float=numeral,
             parse_constant=Numeral,
             object_pairs_hook=_without_repeats,
         )

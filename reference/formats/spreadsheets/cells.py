@@ -1,16 +1,17 @@
 """The cells of a spreadsheet: numbers in the local style, and names that must stay text."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from unicodedata import normalize
 
 from satmdp.reference.errors import InvalidInput, quoted
 from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.rationals import parse
+from ..text import lines_of
 
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d*)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -26,11 +27,13 @@ _GUARDED = re.compile(r"'+[=+@#\d-]")
 
 def rows_of_cells(text: str, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The rows after line `start` that are not empty, each with the number of its line."""
-    lines = islice(io.StringIO(text, newline=None), start, None)
+    lines = islice(lines_of(text), start, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
+    cleaned = cache(clean)  # which also makes equal cells one object
     try:
-        for cells in map(clean, reader):
+        for written in reader:
+            cells = list(map(cleaned, written))
             if any(cells):
                 yield line, cells
             line = start + reader.line_num + 1
@@ -42,12 +45,13 @@ def rows_of_cells(text: str, start: int, delimiter: str) -> Iterator[tuple[int, 
 
 def cells_of_line(line: str, delimiter: str) -> list[str]:
     """The cells of a line that may be anything, such as a title."""
-    return clean(next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []))
+    reader = csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)
+    return list(map(clean, next(reader, [])))
 
 
-def clean(cells: list[str]) -> list[str]:
-    """The cells without what cannot be seen."""
-    return [normalize("NFC", cell).strip().strip("\ufeff\u200b") for cell in cells]
+def clean(cell: str) -> str:
+    """The cell without what cannot be seen."""
+    return normalize("NFC", cell).strip().strip("\ufeff\u200b")
 
 
 class Numbers:
