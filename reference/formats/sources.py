@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,20 +17,19 @@ from . import json_model, npz
 from .files import FilePath, check_name, read_bytes, reading, unpacked_name, write_text
 from .gym import Termination, from_gymnasium, make_environment
 from .json_text import parse_json
-from .model_checkers import drn, tra
+from .model_checkers import drn, programs, tra
 from .spreadsheets import csv_table
 from .text import decode, split_list
 
 _WRITTEN = (".json", ".csv", ".tsv", ".drn")
-_READ = (*_WRITTEN, ".npz", ".tra")
-_WITH_REWARDS = (".drn", ".tra")
+_READ = (*_WRITTEN, ".npz", ".tra", *programs.ENDINGS)
+_WITH_REWARDS = (".drn", ".tra", *programs.ENDINGS)
 # What to do with a file that users hold but that is no model file.
 _ADVICE = {
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "save the sheet as CSV"),
     **dict.fromkeys(
         (".npy", ".mat", ".pkl"), 'save the arrays with numpy.savez("m.npz", P=P, R=R)'
     ),
-    **dict.fromkeys((".prism", ".nm", ".pm", ".jani"), "export the built model as .tra or .drn"),
     ".umb": "have PRISM export the model as .tra, or Storm as .drn",
     ".pexp": "have PRISM export the model as separate files, with -exportmodel m.all",
     **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".zst", ".7z"), "unpack it first"),
@@ -48,13 +47,15 @@ def load(
     *,
     termination: Termination | None = None,
     rewards: FilePath | Sequence[FilePath] | None = None,
+    constants: Mapping[str, object] | str | None = None,
     binary_floats: bool = False,
     **parameters: Any,
 ) -> MDP:
     """A model from a file, a zoo name ("riverswim:states=50") or "gym:FrozenLake-v1".
 
     A zoo name wins over a file of the same name, which "./name" or a Path reaches. `rewards`
-    names the reward files of a .tra file, or reward models of that or of a .drn file; they add up.
+    names the reward files of a .tra file, or reward models of that, of a .drn file or of a PRISM
+    or JANI program; they add up. `constants` are a program's undefined ones: {"K": 2} or "K=2".
     A zoo model's or an environment's `parameters` go after a colon, or here.
 
     >>> load("riverswim", states=8) == load("riverswim:states=8")
@@ -65,8 +66,12 @@ def load(
     name, _, rest = source.partition(":") if isinstance(source, str) else ("", "", "")
     with located(os.fspath(source)):
         chosen = _reward_names(rewards)
-        if chosen and (name == "gym" or name in zoo.MODELS or _ending(source) not in _WITH_REWARDS):
+        ending = "" if name == "gym" or name in zoo.MODELS else _ending(source)
+        if chosen and ending not in _WITH_REWARDS:
             raise InvalidInput("this model holds its own rewards, so none can be named")
+        values = _constants(constants)
+        if values and ending not in programs.ENDINGS:
+            raise InvalidInput("constants apply only to PRISM and JANI programs")
         if name == "gym":
             name, _, rest = rest.partition(":")
             env = make_environment(name, _parameters(rest, parameters), parameters)
@@ -77,9 +82,10 @@ def load(
             exact = {key: read_number(value, key) for key, value in parameters.items()}
             return zoo.build(name, _parameters(rest, parameters) | exact)
         for key in parameters:
-            raise InvalidInput(f"a file takes no parameter, such as {quoted(key)}")
+            hint = "; give it in `constants`" if ending in programs.ENDINGS else ""
+            raise InvalidInput(f"a file takes no parameter, such as {quoted(key)}{hint}")
         with _collector_paused():
-            return _read_file(os.fspath(source), chosen, binary_floats)
+            return _read_file(os.fspath(source), chosen, values, binary_floats)
 
 
 @contextmanager
@@ -106,7 +112,19 @@ def _reward_names(rewards: object) -> list[str]:
     return names
 
 
-def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
+def _constants(constants: object) -> Mapping[str, object]:
+    if isinstance(constants, str):
+        return _parameters(constants, (), "constant")
+    if isinstance(constants, Mapping) and all(isinstance(name, str) for name in constants):
+        return constants
+    if constants is None:
+        return {}
+    raise InvalidInput(f"constants must map names to values, not {quoted(constants)}")
+
+
+def _read_file(
+    path: str, rewards: list[str], constants: Mapping[str, object], binary_floats: bool
+) -> MDP:
     layout = None
     if match := _WITH_LAYOUT.fullmatch(path):
         path, layout = match.groups()
@@ -119,13 +137,15 @@ def _read_file(path: str, rewards: list[str], binary_floats: bool) -> MDP:
         raise InvalidInput(f"a {ending} file is not read as a model; {_ADVICE[ending]}")
     if ending == ".tra":
         return tra.from_files(Path(path), rewards, intake)
-    content = read_bytes(path)
     if ending == ".npz":
-        return npz.from_bytes(content, layout, intake)
+        return npz.from_bytes(read_bytes(path), layout, intake)
     if ending == ".drn":
-        return drn.from_text(decode(content), rewards, intake)
+        return drn.from_text(decode(read_bytes(path)), rewards, intake)
+    if ending in programs.ENDINGS:
+        return programs.from_text(decode(read_bytes(path)), ending, rewards, constants, intake)
     if ending in (".csv", ".tsv"):
-        return csv_table.from_text(decode(content), binary_floats=binary_floats)
+        return csv_table.from_text(decode(read_bytes(path)), binary_floats=binary_floats)
+    content = read_bytes(path)
     try:
         document = parse_json(content)
     except InvalidInput as error:
@@ -185,14 +205,14 @@ def check_ending(path: FilePath) -> None:
         raise InvalidInput(f"{path}: cannot write this format; use one of {', '.join(_WRITTEN)}")
 
 
-def _parameters(text: str, keywords: Collection[str]) -> dict[str, str]:
+def _parameters(text: str, keywords: Collection[str], what: str = "parameter") -> dict[str, str]:
     """Read "states=50,seed=3"."""
     parameters: dict[str, str] = {}
     for item in filter(None, split_list(text)):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
-            raise InvalidInput(f"write parameters as NAME=VALUE,NAME=VALUE, not {quoted(item)}")
+            raise InvalidInput(f"write {what}s as NAME=VALUE,NAME=VALUE, not {quoted(item)}")
         if key in parameters or key in keywords:
-            raise InvalidInput(f"the parameter {quoted(key)} is given twice")
+            raise InvalidInput(f"the {what} {quoted(key)} is given twice")
         parameters[key] = value
     return parameters

@@ -36,8 +36,13 @@ _Outline = tuple[_Entry, ...]
 _Row = tuple[int, dict[int, str]]
 
 
-def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
-    """The MDP or DTMC in a DRN file. `rewards` names the reward models to add up."""
+def from_text(
+    text: str, rewards: Sequence[str], intake: Intake, *, declared_labels: Sequence[str] = ()
+) -> MDP:
+    """The MDP or DTMC in a DRN file. `rewards` names the reward models to add up.
+
+    The file cannot show a label that no state has; `declared_labels` are kept even so.
+    """
     lines = numbered_lines(text)
     header = _header(lines)
     pairs = (line.partition(":") for line in header.get("@placeholders", []))
@@ -83,7 +88,7 @@ def from_text(text: str, rewards: Sequence[str], intake: Intake) -> MDP:
     mean_rewards = list(map(intake.memo(means).__getitem__, outlines))
     if kind is Numeral:
         note_rounding(used, "Storm", "storm --exact --exportbuild m.drn", intake)
-    labels: dict[str, list[int]] = {}
+    labels: dict[str, list[int]] = {label: [] for label in declared_labels}
     for s, outline in enumerate(outlines):
         for label in outline[0].labels:
             labels.setdefault(label, []).append(s)

@@ -86,6 +86,11 @@ def reward_columns(names: Sequence[str], chosen: Sequence[str]) -> list[int]:
     return [names.index(name) for name in chosen] or list(range(len(names)))
 
 
+def note_deadlocks(count: int, intake: Intake) -> None:
+    if count:
+        intake.remark(f"states without a choice, which now stay where they are: {count:,}")
+
+
 def note_rounding(numbers: Iterable[str], tool: str, command: str, intake: Intake) -> None:
     """A rounded row can still sum to 1, and then only the length of its numbers shows it."""
     if example := next(filter(_ROUNDED.fullmatch, numbers), None):

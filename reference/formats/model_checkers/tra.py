@@ -16,7 +16,7 @@ from satmdp.reference.model.float_intake import Intake, Numeral
 from satmdp.reference.model.mdp import MDP, check_size
 from ..files import read_bytes, unpacked_name
 from ..text import decode, index, numbered_lines
-from .parts import Rows, assemble, check_count, note_rounding
+from .parts import Rows, assemble, check_count, note_deadlocks, note_rounding
 from .side_files import label_file, reward_files
 
 _KIND = re.compile(r"^[ \t]*# Transitions \((\w+)\)", re.MULTILINE)
@@ -68,8 +68,7 @@ def from_files(path: Path, rewards: Sequence[str], intake: Intake) -> MDP:
     deadlocks = [s for s, choices in enumerate(table.states) if not choices]
     for s in deadlocks:
         table.states[s][0] = _Choice(0, None, {(s, None): "1"})
-    if deadlocks:
-        intake.remark(f"states without a choice, which now stay where they are: {len(deadlocks):,}")
+    note_deadlocks(len(deadlocks), intake)
     for file in reward_files(path, rewards, intake):
         with located(str(file)):
             numbers |= dict.fromkeys(_add_rewards(table, file, intake))

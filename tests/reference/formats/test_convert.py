@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,12 +70,16 @@ def test_bad_input_writes_nothing(satmdp_cli, arguments, cause):
         ("m.npy", b"\x93NUMPY", "numpy.savez"),
         ("m.prism", b"mdp\nmodule m", "export the built model"),
         ("m.jani", b'{"jani-version": 1}', "export the built model"),
+        ("m.nm", b"mdp", "extra `storm`: `pip install stormpy`"),
         ("m.umb", b"\xfd7zXZ", "as .tra"),
         ("m.pexp", b"# Transitions (MDP)", "separate files"),
         ("m.state.rew", b"0 1\n", "name the .tra file"),
     ],
 )
-def test_a_file_that_is_no_model_gets_advice(name, content, advice, tmp_path, satmdp_cli):
+def test_a_file_that_is_no_model_gets_advice(
+    name, content, advice, tmp_path, satmdp_cli, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "stormpy", None)
     (tmp_path / name).write_bytes(content)
     run = satmdp_cli("convert", str(tmp_path / name), str(tmp_path / "m.json"))
     assert run.status == 2
