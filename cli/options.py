@@ -1,8 +1,11 @@
 """Arguments that several commands share."""
 
 import os
-from collections.abc import Iterable
-from typing import Annotated, cast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -17,18 +20,6 @@ from .output import note
 MODEL_HELP = "A file, a zoo name such as riverswim:states=50, or gym:FrozenLake-v1."
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
-Termination = Annotated[
-    str | None,
-    typer.Option("--termination", metavar="restart|absorb", help="What follows a gym episode."),
-]
-Rewards = Annotated[
-    list[str] | None,
-    typer.Option("--rewards", metavar="FILE|NAME", help="Reward files, or a reward model's name."),
-]
-Rescale = Annotated[bool, typer.Option("--rescale", help="Map the rewards onto [0, 1].")]
-BinaryFloats = Annotated[
-    bool, typer.Option("--binary-floats", help="Take floats at their binary value.")
-]
 Sigma = Annotated[
     str | None, typer.Option("--sigma", metavar="X", help="The satisfaction level: 0.25 or 1/4.")
 ]
@@ -50,29 +41,65 @@ Nodes = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 
 
-def load_model(
-    source: str,
-    termination: str | None,
-    rewards: list[str] | None,
-    rescale: bool,
-    binary_floats: bool,
-    *,
-    outputs: Iterable[str | None] = (),
-) -> MDP:
-    """The MODEL argument, with its notes printed. `outputs` are the files the command writes."""
-    with recording_reads() as inputs:
-        mdp = load(
-            source,
-            termination=cast(TerminationName | None, termination),
-            rewards=rewards,
-            binary_floats=binary_floats,
-        )
-    _check_outputs(outputs, inputs)
-    if rescale:
-        mdp = mdp.rescaled()
-    for text in mdp.notes:
-        note(f"note: {text}")
-    return mdp
+@dataclass(frozen=True)
+class Reading:
+    """The options of every command that takes a model."""
+
+    termination: Annotated[
+        str | None,
+        typer.Option("--termination", metavar="restart|absorb", help="What follows a gym episode."),
+    ] = None
+    rewards: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rewards", metavar="FILE|NAME", help="Reward files, or a reward model's name."
+        ),
+    ] = None
+    constants: Annotated[
+        list[str] | None,
+        typer.Option("--constants", metavar="K=2,N=3", help="Of a PRISM or JANI program."),
+    ] = None
+    rescale: Annotated[bool, typer.Option("--rescale", help="Map the rewards onto [0, 1].")] = False
+    binary_floats: Annotated[
+        bool, typer.Option("--binary-floats", help="Take floats at their binary value.")
+    ] = False
+
+    def load(self, source: str, *, outputs: Iterable[str | None] = ()) -> MDP:
+        """The model, with its notes printed. `outputs` are the files that the command writes."""
+        with recording_reads() as inputs:
+            mdp = load(
+                source,
+                termination=cast(TerminationName | None, self.termination),
+                rewards=self.rewards,
+                constants=",".join(self.constants or ()),
+                binary_floats=self.binary_floats,
+            )
+        _check_outputs(outputs, inputs)
+        if self.rescale:
+            mdp = mdp.rescaled()
+        for text in mdp.notes:
+            note(f"note: {text}")
+        return mdp
+
+
+READING = {
+    name: p.replace(kind=p.KEYWORD_ONLY) for name, p in signature(Reading).parameters.items()
+}
+
+
+def reads_a_model(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Reading` in place of the command's parameter `reading`."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        reading = Reading(**{name: given.pop(name) for name in READING})
+        command(**given, reading=reading)
+
+    shown: list[Parameter] = []
+    for name, parameter in signature(command).parameters.items():
+        shown += READING.values() if name == "reading" else [parameter]
+    vars(run)["__signature__"] = Signature(shown)
+    return run
 
 
 def _check_outputs(outputs: Iterable[str | None], inputs: set[Identity]) -> None:

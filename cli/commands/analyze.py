@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from satmdp.bounds import BoundValue
 
 
+@options.reads_a_model
 def command(
     model: options.Model,
     sigma: options.Sigma = None,
@@ -45,10 +46,8 @@ def command(
     certificate: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write a certificate for `satmdp verify`.")
     ] = None,
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """Exact quantities of a model, their witnesses, and the paper's bounds on it."""
@@ -59,9 +58,7 @@ def command(
         keys = [key for key in keys if key != "bounds"] + _keys_of_bounds(sigma)
     steps = None if horizon is None else options.read_horizon(horizon)
     limit = options.read_budget(budget, nodes)
-    mdp = options.load_model(
-        model, termination, rewards, rescale, binary_floats, outputs=[certificate]
-    )
+    mdp = reading.load(model, outputs=[certificate])
     # The bounds take a horizon too, so it goes to the quantities only where one asks for it.
     over_steps = (
         any("horizon" in find_quantity(key).inputs for key in keys) if keys else not with_bounds

@@ -34,9 +34,10 @@ CaseSet = Annotated[
 ]
 
 
-_FOR_TRACES = ("trace", "model", "termination", "rewards", "rescale", "binary_floats")
+_FOR_TRACES = ("trace", "model", *options.READING)
 
 
+@options.reads_a_model
 def command(
     context: typer.Context,
     function: Annotated[
@@ -73,10 +74,8 @@ def command(
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="The model that it ran in.")
     ] = None,
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """Judge another implementation, and show its smallest wrong answer."""
@@ -88,7 +87,7 @@ def command(
     if of_trace:
         if trace is None or model is None or function:
             raise InvalidInput("a trace is audited with --trace FILE --model MODEL, and no code")
-        mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
+        mdp = reading.load(model)
         with output.progress() as show:
             show(f"reading {trace}")
             judged = audit_trace(trace, mdp)

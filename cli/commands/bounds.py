@@ -11,6 +11,7 @@ from satmdp.reference.errors import quoted
 from .. import options, output
 
 
+@options.reads_a_model
 def command(
     words: Annotated[
         list[str] | None,
@@ -28,10 +29,8 @@ def command(
     latex: Annotated[bool, typer.Option("--latex", help="Print the formula in LaTeX.")] = False,
     budget: options.Seconds = None,
     nodes: options.Nodes = None,
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """List the paper's bounds, show one, or evaluate it on a model or at given values."""
@@ -58,7 +57,7 @@ def command(
         results = BoundValues({id: at_values.assess(BOUNDS[id], given) for id in ids})
     else:
         limit = options.read_budget(budget, nodes)
-        mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
+        mdp = reading.load(model)
         with_sigma = sigma is not None
         keys = [
             k

@@ -8,18 +8,17 @@ from satmdp.reference.formats.sources import check_ending, write_model
 from .. import options, output
 
 
+@options.reads_a_model
 def command(
     model: options.Model,
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="Where to write: .json, .csv, .tsv or .drn.")
     ],
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Write a model in another format, with exact numbers."""
     check_ending(file)
-    mdp = options.load_model(model, termination, rewards, rescale, binary_floats, outputs=[file])
+    mdp = reading.load(model, outputs=[file])
     for text in write_model(mdp, file):
         output.note(f"note: {text}")

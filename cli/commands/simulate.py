@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from satmdp.reference.learners import Simulation
 
 
+@options.reads_a_model
 def command(
     model: options.Model,
     learner: Annotated[
@@ -37,10 +38,8 @@ def command(
     ] = None,
     jobs: workers.Jobs = None,
     scheduler: workers.Scheduler = None,
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """Run learners on a model, and report their mean regret."""
@@ -54,14 +53,12 @@ def command(
         read_learner(name, sigma)
     if trace is not None and len(names) > 1:
         raise InvalidInput("a trace holds one run; give --trace with one learner")
-    if rewards in (["fixed"], ["bernoulli"]):
+    if reading.rewards in (["fixed"], ["bernoulli"]):
         raise InvalidInput("--rewards names reward files; rewards are Bernoulli or --fixed-rewards")
     if plot is not None:
         check_plot_path(plot)
     steps = options.read_horizon(horizon or "")
-    mdp = options.load_model(
-        model, termination, rewards, rescale, binary_floats, outputs=[trace, plot]
-    )
+    mdp = reading.load(model, outputs=[trace, plot])
 
     results: list[Simulation] = []
     with (

@@ -14,19 +14,18 @@ from .. import options, output, status
 FORMAT = "satmdp-verification/1"
 
 
+@options.reads_a_model
 def command(
     model: options.Model,
     certificate: Annotated[
         str, typer.Argument(metavar="CERTIFICATE", help="A file from `analyze --certificate`.")
     ],
-    termination: options.Termination = None,
-    rewards: options.Rewards = None,
-    rescale: options.Rescale = False,
-    binary_floats: options.BinaryFloats = False,
+    *,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """Check a certificate against a model, without any solver."""
-    mdp = options.load_model(model, termination, rewards, rescale, binary_floats)
+    mdp = reading.load(model)
     claims: tuple[ProvedClaim, ...] = ()
     failure = None
     try:

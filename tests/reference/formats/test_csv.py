@@ -265,3 +265,8 @@ def test_a_markov_chain_with_rewards(read):
 def test_bad_matrices(read, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read(text)
+
+
+def test_rows_of_one_transition_add_up_in_lowest_terms(read):
+    rows = "".join(f"0,0,{j},1/4,{r}\n" for r, j in enumerate((1, 0, 1, 0))) + "1,0,1,1,0"
+    assert read(HEADER + rows) == MDP([[["1/2", "1/2"]], [[0, 1]]], [["3/2"], [0]])

@@ -152,3 +152,11 @@ def test_a_failed_write_leaves_the_old_file(path):
 def test_a_path_that_cannot_be_written(name):
     with pytest.raises(InvalidInput, match=r"not a file's name|cannot write"):
         satmdp.save(MACHINE, name)
+
+
+def test_a_decimal_zero_shows_that_a_row_may_be_rounded(path):
+    path.write_text(first_row('[0.0, "999999/1000000"]'))
+    assert satmdp.load(path).transitions[0][0] == {1: 1}
+    path.write_text(first_row('[0, "999999/1000000"]'))
+    with pytest.raises(InvalidInput, match="sum to"):
+        satmdp.load(path)

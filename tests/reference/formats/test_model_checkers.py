@@ -277,3 +277,30 @@ def test_rounded_doubles_are_noted(read):
     for exact in (DRN, text.replace("double", "rational")):
         assert read({"m.drn": exact}, "profit").notes == ()
     assert "PRISM rounds" in read({"m.tra": PRISM, "m.srew": "2 1\n0 0.333333333333"}).notes[0]
+
+
+def test_equal_parts_are_one_object(read):
+    states = "".join(f"state {s}\naction go [1]\n0 : 1/3\n1 : 2/3\n" for s in range(2))
+    mdp = read({"m.drn": f"@type: MDP\n@nr_states\n2\n@model\n{states}"})
+    assert mdp.transitions[0][0] is mdp.transitions[1][0]
+    assert mdp.rewards[0] is mdp.rewards[1]
+    assert mdp.action_names[0] is mdp.action_names[1]
+
+
+def test_a_repeated_line_is_read_as_it_is_alone(read):
+    """Padding makes each line unlike the others, so that nothing can be remembered."""
+    row = ["action a [0.30000000000000004]", "2 : 0.33333", "0 : 0", "1 : 0.66666"]
+    lines = [line for s in range(3) for line in (f'state {s} [1] "x: y" init', *row, *row)]
+    padded = [" " * n + line + " " * n for n, line in enumerate(lines)]
+    header = "@type: MDP\n@nr_states\n3\n@model\n"
+    plain, odd = (read({"m.drn": header + "\n".join(body)}) for body in (lines, padded))
+    assert (plain, plain.labels, plain.notes) == (odd, odd.labels, odd.notes)
+    assert plain.transitions[2][1] == {1: Fraction(2, 3), 2: Fraction(1, 3)}
+    assert "as simple fractions: 6;" in plain.notes[1]
+    assert "divided by their sum: 6;" in plain.notes[2]
+
+
+def test_a_misplaced_line_is_named_before_the_row_that_it_spoils(read):
+    text = DRN.replace("\t\t1 : $0\n", "").replace("worn init\n", "worn init\n1 : $0\n")
+    with pytest.raises(InvalidInput, match="line 20: expected a state, then an action"):
+        read({"m.drn": text}, "profit")
