@@ -52,6 +52,16 @@ GROUPS = {
             for kind, quantity in product(("", "trapped:"), ("reach", "least_reach"))
         ),
     ],
+    "large": [
+        *alone("gain_to_1e-9", "garnet:states=100000"),
+        *alone("discounted_values_to_1e-9", "garnet:states=100000"),
+        *(
+            Case("diameter_certificate", model, {"own_diameter": 0.2})
+            for kind in ("garnet", "riverswim")
+            for model in (f"{kind}:states=300", f"{kind}:states=1000")
+        ),
+        *(Case("diameter_certificate", f"grid:size={n}", {"own_diameter": 0.2}) for n in (17, 32)),
+    ],
     "searches": [
         *alone("worst_case_diameter", "grid:size=4", "riverswim:states=200"),
         *alone("worst_case_diameter", "ergodic:states=100", "garnet:states=20"),
@@ -106,6 +116,14 @@ def build(name):
 
 def ours(quantity, mdp):
     """The call to be timed, at the default budget. σ is midway between the extreme gains."""
+    if quantity == "gain_to_1e-9":
+        return lambda: satmdp.compute(copy.copy(mdp), "optimal_gain", precision="1e-9")
+    if quantity == "discounted_values_to_1e-9":
+        inputs = {"discount": "0.99", "precision": "1e-9"}
+        return lambda: satmdp.compute(copy.copy(mdp), "discounted_values", **inputs)[0]
+    if quantity == "diameter_certificate":
+        found = satmdp.analyze(mdp, only=["diameter"])
+        return lambda: Fraction(satmdp.certify(found)["diameter"]["value"])
     if quantity == "discounted_values":
         return lambda: satmdp.compute(copy.copy(mdp), quantity, discount="0.99")[0]
     if quantity in ("reach", "least_reach"):

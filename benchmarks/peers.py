@@ -59,6 +59,11 @@ def own_gain(mdp):
     return run
 
 
+def own_diameter(mdp):
+    """Our own D, as a yardstick."""
+    return lambda: satmdp.diameter(copy.copy(mdp))
+
+
 def hybrid_gain(mdp):
     """Float Storm picks the policy and exact Storm evaluates it. Nothing proves the pick."""
     rounded, query = _build(mdp, exact=False), stormpy.parse_property(_GAIN)

@@ -7,14 +7,11 @@ status is 1 if an exact peer's answer differs from ours.
 """
 
 import argparse
-import multiprocessing
-import os
-import resource
-import signal
 import sys
-from typing import NamedTuple
+from contextlib import suppress
 
 import cases
+from measuring import apart, best_of
 
 import satmdp
 
@@ -22,21 +19,7 @@ import satmdp
 METHODS = {"storm_diameter": ["storm_diameter", "storm_diameter_vi_to_pi"]}
 
 
-class Measurement(NamedTuple):
-    """`value` is None if the run did not finish within `seconds`."""
-
-    seconds: float
-    value: object
-    megabytes: int
-
-
-def cpu_seconds():
-    """While a CPU timer runs, Linux advances `time.process_time` only at each scheduler tick."""
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(case, peer, limit, pipe):
+def measure(case, peer, limit):
     mdp = cases.build(case.model)
     if peer:
         import peers
@@ -45,39 +28,21 @@ def measure(case, peer, limit, pipe):
     else:
         satmdp.analyze(satmdp.load("garnet:states=70"), only=["optimal_gain", "diameter"])
         call = cases.ours(case.quantity, mdp)
-    times = []
-    while len(times) < 7 and sum(times) < 2:
-        # The signal ends the process even inside a peer's compiled code.
-        signal.setitimer(signal.ITIMER_PROF, limit)
-        start = cpu_seconds()
-        try:
-            value = call()
-        except satmdp.BudgetExceeded:
-            value = None
-        times.append(cpu_seconds() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    pipe.send(Measurement(min(times), value, peak >> (20 if sys.platform == "darwin" else 10)))
 
+    def within_budget():
+        with suppress(satmdp.BudgetExceeded):
+            return call()
 
-def apart(case, peer, limit):
-    """The measurement, or None if its process failed."""
-    context = multiprocessing.get_context("spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=measure, args=(case, peer, limit, sender))
-    process.start()
-    sender.close()
-    try:
-        return receiver.recv()
-    except EOFError:
-        process.join()
-        return Measurement(limit, None, 0) if process.exitcode == -signal.SIGPROF else None
-    finally:
-        process.join()
+    return best_of(within_budget, limit)
 
 
 def compare(case, ours, peer, limit):
     """A table cell, and whether the peer contradicts us."""
-    runs = [run for method in METHODS.get(peer, [peer]) if (run := apart(case, method, limit))]
+    runs = [
+        run
+        for method in METHODS.get(peer, [peer])
+        if (run := apart(measure, case, method, limit=limit))
+    ]
     if not runs:
         return f"{peer}: failed", False
     seconds = min(run.seconds for run in runs)
@@ -97,14 +62,13 @@ def main():
     parser.add_argument("--group", choices=cases.GROUPS, help="run one table only")
     parser.add_argument("--limit", type=int, default=60, help="CPU seconds for one run")
     options = parser.parse_args()
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     contradicted = False
     for name in [options.group] if options.group else cases.GROUPS:
         print(
             f"\n{name}\n\n| Quantity | Model | Time | Peak memory | Peers |\n|---|---|---|---|---|"
         )
         for case in cases.GROUPS[name]:
-            ours = apart(case, None, options.limit)
+            ours = apart(measure, case, None, limit=options.limit)
             if ours is None or ours.value is None:
                 print(f"| {case.quantity} | {case.model} | not finished | | |", flush=True)
                 continue
