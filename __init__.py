@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from satmdp import bounds as bounds
     from satmdp import learners as learners
     from satmdp import proofs_checks as proofs_checks
+    from satmdp.bounds import Family as Family
     from satmdp.learners import simulate as simulate
     from satmdp.reference import *  # noqa: F403
 
@@ -16,7 +17,7 @@ else:
     # Everything is imported on first use: sympy and Hypothesis are slow to load, and the command
     # must be running before any slow import, to take Ctrl-C cleanly.
     _MODULES = ("audit", "bounds", "learners", "proofs_checks", "reference")
-    _NOT_IN_REFERENCE = {"simulate": "learners"}
+    _NOT_IN_REFERENCE = {"Family": "bounds", "simulate": "learners"}
 
     def __getattr__(name):
         if name in _MODULES:

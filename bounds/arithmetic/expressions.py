@@ -24,6 +24,10 @@ _PRECISIONS = (128, 512, 2048, 16384)
 _MAX_SEARCH_BITS = 512
 
 
+class NoRule(TypeError):
+    """An expression holds a function or a constant that cannot be evaluated rigorously."""
+
+
 def value_of(expression: sympy.Expr, values: Values) -> Fraction | Enclosure:
     """The exact value, or an enclosure. Raises `intervals.Undefined`."""
     return refine(lambda walk: walk.number(expression), values)
@@ -111,6 +115,8 @@ class Walk:
         return self.number(value)
 
     def _apply(self, function: type, arguments: list[Number]) -> Number:
+        if not arguments:
+            raise NoRule(f"no rigorous rule for {function.__name__}")
         bits, first, negate = self.bits, arguments[0], intervals.negate
         if function in _FOLDS:
             return reduce(lambda a, b: _FOLDS[function](a, b, bits), arguments)
@@ -126,7 +132,7 @@ class Walk:
             return sum((Fraction(1, k + 1) for k in range(int(first))), Fraction(0))
         if function is sympy.ceiling:
             return self._integer(intervals.ceiling(first), _PRECISIONS[-1])
-        raise TypeError(f"no rigorous rule for {function.__name__}")
+        raise NoRule(f"no rigorous rule for {function.__name__}")
 
 
 _FOLDS: dict[type, Callable[[Number, Number, int], Number]] = {

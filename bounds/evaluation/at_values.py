@@ -1,7 +1,7 @@
 """A bound at given values: which hypotheses fail, each term, and where it is vacuous."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -13,27 +13,34 @@ from satmdp.reference.model.float_intake import Intake
 from satmdp.reference.model.rationals import Exact
 from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import Enclosure, ends
-from ..arithmetic.expressions import Values, holds, refine, value_of
+from ..arithmetic.expressions import NoRule, Values, holds, refine, value_of
 from ..arithmetic.intervals import Undefined
 from ..formulas.bound import Bound, Term
 from ..formulas.catalogue import find
 from ..formulas.symbols import MARGIN, NOTATION, T
-from ..formulas.unfolding import hypotheses_of, missing_from, symbols_of, with_definitions
+from ..formulas.unfolding import (
+    hypotheses_of,
+    missing_from,
+    symbols_in,
+    symbols_of,
+    with_definitions,
+)
 from .bound_value import BoundValue, TermValue, Value
 
 Settings = Mapping[str, Exact | float | Enclosure]
 
 _SYMBOLS = {symbol.name: symbol for symbol in NOTATION}
-_ALIASES = {"states": "S", "actions": "A"}
+ALIASES = {"states": "S", "actions": "A"}
 
 
-def evaluate(id: str, /, **values: Exact | float | Enclosure) -> BoundValue:
-    """The bound at these values, which are named as for `--set`.
+def evaluate(id: str | Bound, /, **values: Exact | float | Enclosure) -> BoundValue:
+    """The bound of that id, or your own, at these values, which are named as for `--set`.
 
     >>> evaluate("lemma-2", epsilon="1/100", diameter=4).value
     Fraction(1, 20)
     """
-    return assess(find(id), read_settings(values))
+    bound = find(id)
+    return assess(bound, read_settings(values, [bound]))
 
 
 def value(id: str, /, **values: Any) -> Value:
@@ -41,22 +48,27 @@ def value(id: str, /, **values: Any) -> Value:
     return value_of(find(id).expression, with_definitions(values))
 
 
-def read_settings(settings: Settings) -> dict[str, Value]:
-    """Users' values as exact numbers under the symbols' names, each checked against its domain."""
+def read_settings(settings: Settings, bounds: Iterable[Bound] = ()) -> dict[str, Value]:
+    """Users' values as exact numbers under the symbols' names, each checked against its domain.
+
+    The `bounds` may have symbols of their own, which hide the paper's of the same name.
+    """
     values: dict[str, Value] = {}
+    own = {x.name: x for bound in bounds for x in symbols_in(bound, ()) if x not in NOTATION}
+    symbols = _SYMBOLS | own
     # Every number that `analyze` gives can be set, whether or not a bound uses it.
-    numbers = [key for key, row in QUANTITIES.items() if row.is_numeric and key not in _ALIASES]
-    known = dict.fromkeys([*_SYMBOLS, "sigma", *numbers])
+    numbers = [key for key, row in QUANTITIES.items() if row.is_numeric and key not in ALIASES]
+    known = dict.fromkeys([*symbols, "sigma", *numbers])
     for key, given in settings.items():
-        name = _ALIASES.get(key, key)
+        name = key if key in own else ALIASES.get(key, key)
         if name not in known:
             raise InvalidInput(f"there is no symbol {quoted(key)}; choose from {', '.join(known)}")
         if name in values:
             raise InvalidInput(f"{name} is set twice")
         with located(key):
             values[name] = given if isinstance(given, Enclosure) else Intake().number(given)
-            if name in _SYMBOLS:
-                _check_domain(_SYMBOLS[name], values[name])
+            if name in symbols:
+                _check_domain(symbols[name], values[name])
     if {"optimal_gain", "sigma"} <= values.keys():
         gain, sigma = sympy.symbols("optimal_gain sigma")
         margin = value_of(gain - sigma, values)
@@ -91,6 +103,8 @@ def assess(bound: Bound, given: Values, failed: tuple[str, ...] = ()) -> BoundVa
                 total = sympy.Add(*(term.expression for term in shown))
                 whole = known[shown[0]] if len(shown) == 1 else value_of(total, values)
             horizon = _vacuous_below(bound, given) if bound.within_horizon else None
+    except NoRule as error:
+        raise InvalidInput(f"{bound.id}: {error}") from None
     except Undefined as error:
         failed += (f"the formula has {error}",)
 
@@ -112,7 +126,7 @@ def assess(bound: Bound, given: Values, failed: tuple[str, ...] = ()) -> BoundVa
         undecided=undecided,
         missing=() if failed else tuple(missing_from(sympy.Tuple(*wanted), given)),
         vacuous_below=horizon,
-        depends_on_horizon=T in symbols_of(bound.expression, {}),
+        depends_on_horizon=any(x.name == T.name for x in symbols_of(bound.expression, {})),
         _given=frozenset(given),
     )
 
@@ -143,9 +157,13 @@ def _check_domain(symbol: sympy.Symbol, given: Value) -> None:
         exact = all(isinstance(end, int | Fraction) or end == math.inf for end in ends(given))
         if not exact or given.lower > given.upper or (symbol.is_nonnegative and given.lower < 0):
             raise InvalidInput(f"{quoted(given)} encloses no value that it can take")
-    elif symbol.is_integer and (given.denominator != 1 or given < 1):
+    elif symbol.is_integer and symbol.is_positive and (given.denominator != 1 or given < 1):
         raise InvalidInput(f"{brief(given)} is not a whole number of at least 1")
     elif symbol.is_positive and given <= 0:
         raise InvalidInput(f"{brief(given)} is not positive")
     elif symbol.is_nonnegative and given < 0:
         raise InvalidInput(f"{brief(given)} is negative")
+    elif symbol not in NOTATION and sympy.failing_assumptions(
+        sympy.Rational(*given.as_integer_ratio()), **symbol.assumptions0
+    ):
+        raise InvalidInput(f"{brief(given)} goes against the symbol's assumptions")

@@ -11,8 +11,10 @@ import sympy
 from satmdp.reference.display.blocks import Block, Table
 from satmdp.reference.display.digits import to_decimal
 from satmdp.reference.display.result import Result, to_json
+from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import Enclosure, decimal, ends
 from ..formulas.bound import Bound, text
+from ..formulas.catalogue import BOUNDS
 from ..formulas.constants import DEFINITIONS
 from ..formulas.orders import PARTS, derive
 from ..formulas.symbols import NOTATION
@@ -74,7 +76,9 @@ class BoundValue(Result):
             "value": "" if self.failed else _outcome(self),
             "vacuous for": _vacuity(self),
             "depends on T": "yes" if self.depends_on_horizon else "no",
-            "from its parts": str(derive(bound.id)) if bound.id in PARTS else "",
+            "from its parts": str(derive(bound.id))
+            if bound.id in PARTS and bound == BOUNDS[bound.id]
+            else "",
             "rests on": f"{', '.join(bound.rests_on)} (see `satmdp check`)"
             if bound.rests_on
             else "",
@@ -107,7 +111,10 @@ class BoundValues(dict[str, BoundValue], Result):
 
 def _meaning(symbol: sympy.Symbol) -> str:
     defined = DEFINITIONS.get(symbol)
-    return f"unless set, {defined.text}" if defined else NOTATION[symbol].meaning
+    if defined:
+        return f"unless set, {defined.text}"
+    known = NOTATION.get(symbol) or QUANTITIES.get(symbol.name)
+    return known.meaning if known else ""
 
 
 def _number(value: Value) -> str:

@@ -2,23 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
 
 import sympy
 from sympy.codegen.cfunctions import log2
 
 from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput
+from satmdp.reference.budget import DEFAULT_SECONDS, Budget
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.mdp import require_unit_rewards
 from satmdp.reference.model.rationals import Exact
 from satmdp.reference.quantities.for_bounds.cover_time import greatest_cover_term
 from satmdp.reference.quantities.for_bounds.settling_time import greatest_settling_times
-from satmdp.reference.quantities.table import QUANTITIES
+from satmdp.reference.quantities.table import QUANTITIES, value_on
 from satmdp.reference.results import ends
+from satmdp.reference.solvers.workbench import Workbench
 from ..arithmetic.expressions import Values, value_of
 from ..formulas import symbols as sym
 from ..formulas.bound import Bound
 from ..formulas.catalogue import find
-from ..formulas.unfolding import hypotheses_of, symbols_of
+from ..formulas.unfolding import symbols_in
 from .at_values import assess, read_settings
 from .bound_value import BoundValues, Value
 
@@ -44,21 +48,26 @@ _WHY_UNDEFINED = {
 
 def on_model(
     analysis: Analysis,
-    ids: Iterable[str] | None = None,
+    ids: Iterable[str | Bound] | str | Bound | None = None,
     /,
     **values: Exact | float | Enclosure | None,
 ) -> BoundValues:
-    """The main bounds, or those named, on an analysed model.
+    """The main bounds, or those named, or your own, on an analysed model.
 
-    `values`, such as `horizon`, are named as for `--set`, and replace the model's own.
+    `values`, such as `horizon`, are named as for `--set`, and replace the model's own. In your
+    own bound, a symbol named after a numeric quantity or an input of the analysis takes its value.
 
     >>> on_model(analyze(load("riverswim"), sigma="1/4"))["theorem-1"].missing
     ('horizon',)
     """
     if not isinstance(analysis, Analysis):
         raise InvalidInput(f"expected the result of analyze, got {quoted(analysis)}")
-    bounds = [find(id) for id in ([ids] if isinstance(ids, str) else ids or MAIN_BOUNDS)]
-    settings = read_settings({key: value for key, value in values.items() if value is not None})
+    bounds = [find(id) for id in ([ids] if isinstance(ids, str | Bound) else ids or MAIN_BOUNDS)]
+    if len({bound.id for bound in bounds}) < len(set(bounds)):
+        raise InvalidInput("two different bounds have the same id")
+    settings = read_settings(
+        {key: value for key, value in values.items() if value is not None}, bounds
+    )
     if settings.keys() & {"sigma", "optimal_gain"}:
         raise InvalidInput("on a model, σ is given with --sigma or to analyze, and ρ* is computed")
     given: dict[str, Value | int] = {"S": analysis.states, "A": analysis.actions}
@@ -74,7 +83,9 @@ def on_model(
         for name in _DERIVED.keys() & names - given.keys():
             if not faults and all(getattr(analysis, key) is not None for key in _DERIVED[name]):
                 given[name] = _derive(name, analysis)
-        results[bound.id] = assess(bound, given, faults)
+        own = _own_values(bound, analysis, settings)
+        faults += tuple(f"{name} is undefined" for name, value in own.items() if value is None)
+        results[bound.id] = assess(bound, given | own, faults)
     return results
 
 
@@ -88,8 +99,25 @@ def keys_needed(bound: Bound, given: Values, *, with_sigma: bool) -> list[str]:
 
 
 def _names(bound: Bound, given: Values) -> list[str]:
-    relations = [hypothesis.relation for hypothesis in hypotheses_of(bound, given)]
-    return [symbol.name for symbol in symbols_of(sympy.Tuple(bound.expression, *relations), given)]
+    """Those of the paper's symbols that it uses."""
+    return [symbol.name for symbol in symbols_in(bound, given) if symbol in sym.NOTATION]
+
+
+def _own_values(bound: Bound, analysis: Analysis, settings: Values) -> dict[str, Any]:
+    """For symbols that are not the paper's. What the analysis left out is computed now."""
+    bench, values = Workbench(analysis.model, Budget(seconds=DEFAULT_SECONDS)), {}
+    for name in (x.name for x in symbols_in(bound, settings) if x not in sym.NOTATION):
+        row = QUANTITIES.get(name)
+        if name in settings:
+            continue
+        if isinstance(analysis.inputs.get(name), int | Fraction):
+            values[name] = analysis.inputs[name]
+        elif row and row.is_numeric and analysis.inputs.keys() >= set(row.inputs):
+            known = name in analysis.computed
+            values[name] = (
+                getattr(analysis, name) if known else value_on(bench, row, analysis.inputs)
+            )
+    return values
 
 
 def _faults(bound: Bound, analysis: Analysis, names: list[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from sympy.printing.str import StrPrinter
 
 from satmdp.reference.display.blocks import Block
 from satmdp.reference.display.result import Result, to_json
+from satmdp.reference.errors import InvalidInput, quoted
 from .symbols import NOTATION
 
 
@@ -31,7 +32,14 @@ class Hypothesis:
 
 @dataclass(frozen=True, kw_only=True)
 class Bound(Result):
-    """A bound or a constant of the paper. `rests_on` names undecided entries of the ledger."""
+    """A bound or a constant of the paper, or your own. `rests_on` names undecided ledger entries.
+
+    >>> import sympy
+    >>> span, steps = sympy.symbols("bias_span horizon")
+    >>> mine = Bound.of(span * sympy.sqrt(steps), steps >= 4)
+    >>> satmdp.bounds.evaluate(mine, bias_span=3, horizon=100).value
+    Fraction(30, 1)
+    """
 
     id: str
     title: str
@@ -43,6 +51,23 @@ class Bound(Result):
     # Whether it limits something that is at most T anyway, so that it can be vacuous.
     within_horizon: bool = False
     needs_unit_rewards: bool = True
+
+    @classmethod
+    def of(cls, expression: sympy.Expr, *hypotheses: sympy.Rel, id: str = "own") -> "Bound":
+        """Your own, from a sympy expression and inequalities. Values go to symbols by name."""
+        if not isinstance(expression, sympy.Expr):
+            raise InvalidInput(f"a bound is a sympy expression, not {quoted(expression)}")
+        for relation in hypotheses:
+            if not isinstance(relation, sympy.Rel) or relation.rel_op == "!=":
+                raise InvalidInput(
+                    f"a hypothesis is a sympy inequality or Eq with symbols, not {quoted(relation)}"
+                )
+        for number in sympy.Tuple(expression, *hypotheses).atoms(sympy.Float):
+            raise InvalidInput(f"{float(number)} is a float; write it as a sympy.Rational")
+        conditions = (Hypothesis(text(relation), relation) for relation in hypotheses)
+        return define(
+            id, "your bound", "not in the paper", expression, *conditions, needs_unit_rewards=False
+        )
 
     @property
     def expression(self) -> sympy.Expr:

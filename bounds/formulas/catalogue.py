@@ -16,8 +16,10 @@ BOUNDS: Mapping[str, Bound] = MappingProxyType(
 )
 
 
-def find(id: str) -> Bound:
-    """The bound with this id, or an error that suggests near ones."""
+def find(id: str | Bound) -> Bound:
+    """The bound with this id, or an error that suggests near ones. A user's own is itself."""
+    if isinstance(id, Bound):
+        return id
     return BOUNDS[known_id(id, BOUNDS, "bound", "`satmdp bounds` lists them")]
 
 

@@ -27,7 +27,14 @@ def symbols_of(expression: sympy.Basic, given: Collection[str]) -> list[sympy.Sy
                 yield from walk(DEFINITIONS[symbol].expression)
 
     used = set(walk(expression))
-    return [symbol for symbol in NOTATION if symbol in used]
+    own = sorted(used - NOTATION.keys(), key=lambda symbol: symbol.name)
+    return [symbol for symbol in NOTATION if symbol in used] + own
+
+
+def symbols_in(bound: Bound, given: Collection[str]) -> list[sympy.Symbol]:
+    """Those of its terms and of its hypotheses."""
+    relations = [hypothesis.relation for hypothesis in hypotheses_of(bound, given)]
+    return symbols_of(sympy.Tuple(*(term.expression for term in bound.terms), *relations), given)
 
 
 def missing_from(expression: sympy.Basic, given: Collection[str]) -> list[str]:

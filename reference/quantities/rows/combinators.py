@@ -33,7 +33,7 @@ def or_least(solve: Solver, *, signed: bool = True) -> Solver:
 
 
 def _negated(value: Any) -> Any:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return tuple(map(_negated, value))
     if isinstance(value, Enclosure):
         return Enclosure(-value.upper, -value.lower)

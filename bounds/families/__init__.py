@@ -1,0 +1,1 @@
+"""Models with one parameter, and their quantities as exact formulas in it."""

@@ -1,0 +1,115 @@
+"""A Markov chain whose probabilities are rational functions, and whose graph is known."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from satmdp.reference import MDP
+from satmdp.reference.solvers import graph
+from .rational_functions import ONE, ZERO, RationalFunction
+
+Row = Mapping[int, RationalFunction]
+Vector = Sequence[RationalFunction]
+# The only float is math.inf.
+Times = Sequence[RationalFunction | float]
+
+
+def expectation(row: Row, values: Vector) -> RationalFunction:
+    return sum((p * values[state] for state, p in row.items()), ZERO)
+
+
+class Totals:
+    """Expected discounted sums until the chain leaves some states, which it must unless discounted.
+
+    I − γP is then a nonsingular M-matrix on those states, so every pivot is positive.
+    """
+
+    def __init__(
+        self, rows: Sequence[Row], states: Collection[int], discount: RationalFunction = ONE
+    ) -> None:
+        self._size = len(rows)
+        self._upper = {
+            s: {j: discount * p for j, p in rows[s].items() if j in states} for s in states
+        }
+        self._pivots: dict[int, RationalFunction] = {}
+        self._lower: list[tuple[int, int, RationalFunction]] = []
+        for state, row in self._upper.items():
+            pivot = self._pivots[state] = ONE - row.pop(state, ZERO)
+            for later, other in self._upper.items():
+                if later not in self._pivots and state in other:
+                    share = other.pop(state) / pivot
+                    self._lower.append((later, state, share))
+                    other.update({j: other.get(j, ZERO) + share * p for j, p in row.items()})
+
+    def of(self, earned: Vector) -> Vector:
+        """From each state; 0 from the others."""
+        carried, totals = list(earned), [ZERO] * self._size
+        for later, state, share in self._lower:
+            carried[later] += share * carried[state]
+        for state, pivot in reversed(self._pivots.items()):
+            totals[state] = (carried[state] + expectation(self._upper[state], totals)) / pivot
+        return totals
+
+
+class Chain:
+    """`shape` is a model with the same graph, in which the chain takes the actions of `choice`."""
+
+    def __init__(self, rows: Sequence[Row], rewards: Vector, shape: MDP, choice: graph.Choice):
+        self.rows, self.rewards, self._shape, self._choice = rows, rewards, shape, choice
+        self._ones = [ONE] * len(rows)
+
+    @cached_property
+    def gain(self) -> Vector:
+        return self.long_run(self.rewards)
+
+    @cached_property
+    def bias(self) -> Vector:
+        return self._excess([r - g for r, g in zip(self.rewards, self.gain, strict=True)])
+
+    @cached_property
+    def third_term(self) -> Vector:
+        """Of the discounted value's series at discount 1."""
+        return self._excess([-h for h in self.bias])
+
+    @cached_property
+    def passage_times(self) -> list[Times]:
+        """From each state to each."""
+        return list(zip(*(self.times([j]) for j in range(len(self.rows))), strict=True))
+
+    def long_run(self, earned: Vector) -> Vector:
+        """P* earned. In a class, that is what a round trip earns over the time that it takes."""
+        totals = self._until_anchor.of(earned)
+        means = {
+            s: (earned[s] + expectation(self.rows[s], totals)) / length
+            for s, length in self._round_trips.items()
+        }
+        if len(means) == 1:
+            return [*means.values()] * len(self.rows)
+        ends = [means.get(s, ZERO) for s in range(len(self.rows))]
+        spread = self._until_anchor.of([expectation(row, ends) for row in self.rows])
+        return [means.get(s, mean) for s, mean in enumerate(spread)]
+
+    def times(self, target: Iterable[int]) -> Times:
+        goal = set(target)
+        sure = graph.almost_sure(self._shape, graph.only(self._choice), goal)
+        times = Totals(self.rows, sure).of(self._ones)
+        return [time if s in sure or s in goal else math.inf for s, time in enumerate(times)]
+
+    def _excess(self, earned: Vector) -> Vector:
+        """The h with h = earned + P h and P* h = 0. In the long run, `earned` must be 0."""
+        totals = self._until_anchor.of(earned)
+        return [x - mean for x, mean in zip(totals, self.long_run(totals), strict=True)]
+
+    @cached_property
+    def _anchors(self) -> list[int]:
+        """A state of each recurrent class."""
+        return [members[0] for members in graph.recurrent_classes(self._shape, self._choice)]
+
+    @cached_property
+    def _until_anchor(self) -> Totals:
+        return Totals(self.rows, [s for s in range(len(self.rows)) if s not in self._anchors])
+
+    @cached_property
+    def _round_trips(self) -> dict[int, RationalFunction]:
+        times = self._until_anchor.of(self._ones)
+        return {s: ONE + expectation(self.rows[s], times) for s in self._anchors}

@@ -1,0 +1,144 @@
+"""The rows of the table of quantities that have a formula. Each takes a Solver and its inputs."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from satmdp.reference import InvalidInput
+from satmdp.reference.quantities.rows.combinators import or_least, under_policy
+from satmdp.reference.solvers import graph
+from .chains import Vector
+from .rational_functions import ONE, ZERO, RationalFunction, constant
+from .solver import Solver
+
+MAX_HORIZON = 100
+
+_Maybe = RationalFunction | None
+
+
+def span(solver: Solver, values: Vector) -> RationalFunction:
+    return solver.probe.greatest(values) - solver.probe.greatest(values, -1)
+
+
+def _common(solver: Solver, values: Vector) -> _Maybe:
+    return None if any(solver.probe.sign(value - values[0]) for value in values) else values[0]
+
+
+def _gain(solver: Solver) -> _Maybe:
+    return _common(solver, solver.best.gain)
+
+
+def _bellman_gaps(solver: Solver) -> list[Vector]:
+    best = solver.best
+    worth = solver.q_values(best.bias)
+    return [[best.gain[s] + best.bias[s] - q for q in row] for s, row in enumerate(worth)]
+
+
+def _longest_finite(solver: Solver, times: Iterable[Iterable[Any]]) -> RationalFunction:
+    return solver.probe.greatest(t for row in times for t in row if not isinstance(t, float))
+
+
+def _diameter(solver: Solver) -> RationalFunction | float:
+    if not graph.communicates(solver.shape):
+        return math.inf
+    return _longest_finite(solver, (solver.least_times({s}) for s in range(len(solver.rows))))
+
+
+def _worst_case_diameter(solver: Solver) -> RationalFunction:
+    return _longest_finite(solver, (row for c in solver.every_chain for row in c.passage_times))
+
+
+def _shortfall(
+    solver: Solver, level: _Maybe = None, *, largest: bool = False, any_start: bool = False
+) -> _Maybe:
+    """How far the nearest gain below the level, or below ρ*, falls short; or the farthest."""
+    if not graph.communicates(solver.shape):
+        return None
+    vectors = [chain.gain for chain in solver.every_chain]
+    found = (g for v in vectors for g in (v if any_start else [_common(solver, v)]))
+    top = solver.best.gain[0] if level is None else level
+    below = [g for g in dict.fromkeys(found) if g is not None and solver.probe.sign(top - g) > 0]
+    return top - solver.probe.greatest(below, -1 if largest else 1) if below else None
+
+
+def _margin(solver: Solver, sigma: RationalFunction) -> _Maybe:
+    return None if (gain := _gain(solver)) is None else gain - sigma
+
+
+def _q_values(solver: Solver, discount: RationalFunction) -> list[Vector]:
+    return solver.q_values(solver.discounted(discount), discount)
+
+
+def _greedy(solver: Solver, discount: RationalFunction) -> Vector:
+    return [
+        constant(next(a for a, q in enumerate(row) if not solver.probe.sign(q - best)))
+        for row, best in zip(_q_values(solver, discount), solver.discounted(discount), strict=True)
+    ]
+
+
+def _horizon_values(solver: Solver, horizon: int, discount: RationalFunction = ONE) -> Vector:
+    if horizon > MAX_HORIZON:
+        raise InvalidInput(f"on a family the horizon is at most {MAX_HORIZON}, the limit")
+    totals = [ZERO] * len(solver.rows)
+    for _ in range(horizon):
+        totals = [solver.probe.greatest(row) for row in solver.q_values(totals, discount)]
+    return totals
+
+
+def _chances(solver: Solver, target: tuple[int, ...], minimize: bool = False) -> Any:
+    return _gains(solver.stopped(target), minimize=minimize)
+
+
+def _times(solver: Solver, target: tuple[int, ...], minimize: bool = False) -> Any:
+    """These are the least already."""
+    return solver.least_times(target)
+
+
+def _limiting_matrix(solver: Solver) -> list[Vector]:
+    states = range(len(solver.rows))
+    columns = (solver.best.long_run([ONE if s == j else ZERO for s in states]) for j in states)
+    return list(zip(*columns, strict=True))
+
+
+def _kemeny_constant(solver: Solver) -> _Maybe:
+    if not graph.communicates(solver.shape):
+        return None
+    times: Any = solver.best.passage_times[0]
+    return solver.best.long_run(times)[0]
+
+
+_gains = or_least(lambda solver: solver.best.gain)
+_biases = or_least(lambda solver: solver.best.bias)
+
+FORMULAS: dict[str, Callable[..., Any]] = {
+    "states": lambda solver: constant(solver.shape.num_states),
+    "actions": lambda solver: constant(solver.shape.num_actions),
+    "optimal_gains": _gains,
+    "optimal_gain": or_least(_gain),
+    "optimal_bias": _biases,
+    "bias_span": or_least(lambda solver: span(solver, solver.best.bias), signed=False),
+    "bellman_gaps": or_least(_bellman_gaps, signed=False),
+    "policy_gain": under_policy(_gains),
+    "policy_bias": under_policy(_biases),
+    "diameter": _diameter,
+    "worst_case_diameter": _worst_case_diameter,
+    "policy_diameter": under_policy(_worst_case_diameter),
+    "gap": _shortfall,
+    "start_state_gap": lambda solver: _shortfall(solver, any_start=True),
+    "sigma_margin": _margin,
+    "min_sigma_gap": lambda solver, sigma: _shortfall(solver, sigma),
+    "max_sigma_gap": lambda solver, sigma: _shortfall(solver, sigma, largest=True),
+    "discounted_values": or_least(Solver.discounted),
+    "discounted_q_values": or_least(_q_values),
+    "discounted_policy": or_least(_greedy, signed=False),
+    "policy_discounted_values": under_policy(Solver.discounted),
+    "horizon_values": or_least(_horizon_values),
+    "policy_horizon_values": under_policy(_horizon_values),
+    "reach_probabilities": _chances,
+    "hitting_times": _times,
+    "policy_reach_probabilities": under_policy(_chances),
+    "policy_hitting_times": under_policy(_times),
+    "limiting_matrix": under_policy(_limiting_matrix),
+    "passage_times": under_policy(lambda solver: solver.best.passage_times),
+    "kemeny_constant": under_policy(_kemeny_constant),
+}

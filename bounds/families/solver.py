@@ -1,0 +1,152 @@
+"""A family at a probe's point: the best policies, and the inequalities that keep them best."""
+
+import math
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from satmdp.reference import MDP, InvalidInput
+from satmdp.reference.definitions import policies
+from satmdp.reference.model.policies import AnyPolicy
+from satmdp.reference.results import Policy
+from satmdp.reference.solvers import graph
+from .chains import Chain, Row, Times, Totals, Vector, expectation
+from .rational_functions import ONE, ZERO, RationalFunction, constant
+from .sweep import Probe
+
+MAX_POLICIES = 512
+
+# What an action is worth in a state, by one criterion.
+Worth = Callable[[int, int], RationalFunction]
+
+
+class Solver:
+    """`known` keeps the chains that were solved at other points of the same family."""
+
+    def __init__(
+        self,
+        rows: Sequence[Sequence[Row]],
+        rewards: Sequence[Vector],
+        probe: Probe,
+        known: dict[Hashable, Any],
+    ) -> None:
+        self.rows = [[{j: p for j, p in r.items() if probe.sign(p)} for r in rs] for rs in rows]
+        self.rewards, self.probe, self._all_known = rewards, probe, known
+        # A model with the same graph.
+        self.shape = MDP(
+            [[dict.fromkeys(row, Fraction(1, len(row))) for row in rows] for rows in self.rows],
+            [[0] * len(rows) for rows in self.rows],
+        )
+        self._chains: dict[Policy, Chain] = known.setdefault(self.shape, {})
+
+    def chain(self, policy: Policy) -> Chain:
+        if policy not in self._chains:
+            rows = [self.rows[s][a] for s, a in enumerate(policy)]
+            rewards = [self.rewards[s][a] for s, a in enumerate(policy)]
+            self._chains[policy] = Chain(rows, rewards, self.shape, dict(enumerate(policy)))
+        return self._chains[policy]
+
+    @property
+    def every_chain(self) -> list[Chain]:
+        if math.prod(map(len, self.rows)) > MAX_POLICIES:
+            raise InvalidInput(
+                f"on a family this quantity lists the policies, and there are more than "
+                f"{MAX_POLICIES}, the limit"
+            )
+        return list(map(self.chain, policies(self.shape)))
+
+    def under(self, policy: AnyPolicy) -> "Solver":
+        """That of the chain which the policy makes."""
+        rows, rewards = [], []
+        for state, choice in enumerate(policy):
+            shares = [(choice, Fraction(1))] if isinstance(choice, int) else enumerate(choice)
+            weights = {action: constant(share) for action, share in shares}
+            rows.append([_mixed(self.rows[state], weights)])
+            rewards.append([expectation(weights, self.rewards[state])])
+        return self._variant((self.shape, "under", *policy), rows, rewards)
+
+    @cached_property
+    def negated(self) -> "Solver":
+        rewards = [[-reward for reward in row] for row in self.rewards]
+        return self._variant((self.shape, "negated"), self.rows, rewards)
+
+    def stopped(self, target: tuple[int, ...]) -> "Solver":
+        """The target is never left, and it alone pays: a gain is then a chance of reaching it."""
+        rows = [[{s: ONE}] if s in target else actions for s, actions in enumerate(self.rows)]
+        rewards = [[ONE] if s in target else [ZERO] * len(x) for s, x in enumerate(self.rows)]
+        return self._variant((self.shape, "stopped", target), rows, rewards)
+
+    @cached_property
+    def best(self) -> Chain:
+        """That of a policy with the best gains and the best bias (Puterman 2005, chapter 10)."""
+
+        def criteria(policy: Policy) -> Iterator[Worth]:
+            chain = self.chain(policy)
+            yield lambda s, a: expectation(self.rows[s][a], chain.gain)
+            yield lambda s, a: self.rewards[s][a] + expectation(self.rows[s][a], chain.bias)
+            yield lambda s, a: expectation(self.rows[s][a], chain.third_term)
+
+        return self.chain(self._iterate(graph.whole(self.shape), {}, criteria))
+
+    def least_times(self, target: Collection[int]) -> Times:
+        sure = graph.almost_sure(self.shape, graph.whole(self.shape), target)
+
+        def criteria(policy: Policy) -> Iterator[Worth]:
+            times = Totals(self.chain(policy).rows, sure).of([-ONE] * len(policy))
+            yield lambda s, a: expectation(self.rows[s][a], times)
+
+        policy = self._iterate(sure, graph.route(self.shape, sure, target), criteria)
+        return self.chain(policy).times(target)
+
+    def discounted(self, discount: RationalFunction) -> Vector:
+        def values(policy: Policy) -> Vector:
+            chain = self.chain(policy)
+            return Totals(chain.rows, range(len(policy)), discount).of(chain.rewards)
+
+        def criteria(policy: Policy) -> Iterator[Worth]:
+            worth = self.q_values(values(policy), discount)
+            yield lambda s, a: worth[s][a]
+
+        return values(self._iterate(graph.whole(self.shape), {}, criteria))
+
+    def q_values(self, later: Vector, discount: RationalFunction = ONE) -> list[Vector]:
+        return [
+            [r + discount * expectation(row, later) for row, r in zip(*pair, strict=True)]
+            for pair in zip(self.rows, self.rewards, strict=True)
+        ]
+
+    def _iterate(
+        self, box: graph.Box, choice: graph.Choice, criteria: Callable[[Policy], Iterator[Worth]]
+    ) -> Policy:
+        """Policy iteration, in which each criterion breaks the ties of the one before.
+
+        Only the last round's signs are conditions: they show that no switch improves the policy.
+        """
+        while True:
+            policy, probe = graph.as_policy(self.shape, choice), Probe(self.probe.point)
+            rivals = [(s, a) for s, actions in box.items() for a in actions if a != policy[s]]
+            switches: graph.Choice = {}
+            for worth in criteria(policy):
+                signs = {(s, a): probe.sign(worth(s, a) - worth(s, policy[s])) for s, a in rivals}
+                switches = {s: a for (s, a), sign in signs.items() if sign > 0}
+                rivals = [pair for pair, sign in signs.items() if sign == 0]
+                if switches or not rivals:
+                    break
+            if not switches:
+                self.probe.conditions += probe.conditions
+                return policy
+            choice = choice | switches
+
+    def _variant(
+        self, name: Hashable, rows: Sequence[Sequence[Row]], rewards: Sequence[Vector]
+    ) -> "Solver":
+        return Solver(rows, rewards, self.probe, self._all_known.setdefault(name, {}))
+
+
+def _mixed(rows: Sequence[Row], weights: Row) -> Row:
+    mixed: dict[int, RationalFunction] = {}
+    for action, weight in weights.items():
+        for state, p in rows[action].items():
+            mixed[state] = mixed.get(state, ZERO) + weight * p
+    return mixed
