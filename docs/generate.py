@@ -21,12 +21,14 @@ PACKAGES = (
 # Naming a method or a property makes it public, so they are chosen and not discovered.
 MEMBERS = {
     "MDP": ("num_states", "num_actions", "rescaled"),
+    "Family": ("at", "formula", "breakpoints"),
+    "Bound": ("of",),
     "Analysis": ("conclusive",),
     "Case": ("check", "arguments"),
     "BoundCase": ("check", "keywords"),
     "Report": ("passed",),
     "TraceReport": ("passed",),
-    "ConjectureResult": ("best_constant",),
+    "ConjectureResult": ("best_constant", "near_failing"),
     "LedgerReport": ("changed",),
     "Learner": ("act", "observe"),
     "ToyText": ("reset", "step"),
@@ -63,7 +65,7 @@ def interface():
     yield "# The Python interface"
     yield (
         "Every public name, with its docstring. The examples leave out their imports.\n"
-        "`satmdp.reference` has the names of `satmdp` but for `simulate`, and\n"
+        "`satmdp.reference` has the names of `satmdp` but for `Family` and `simulate`, and\n"
         "`satmdp.reference.learners` those of `satmdp.learners`."
     )
     yield " · ".join(f"[{name}](#{name.replace('.', '')})" for name in PACKAGES)

@@ -53,10 +53,6 @@ def models(
     return st.one_of(options)
 
 
-def least_states(kind: str) -> int:
-    return min(states for _, states, _ in _builders(kind))
-
-
 def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
     """The model's deterministic stationary policies.
 
@@ -266,9 +262,13 @@ _KINDS: dict[str, _Builders] = {
 KINDS = (*NAMES, *_SPECIAL)
 
 
-def _builders(kind: str) -> _Builders:
+def check_kind(kind: str) -> None:
     if kind not in KINDS:
         raise InvalidInput(f"no kind of model {quoted(kind)}; choose from {', '.join(KINDS)}")
+
+
+def _builders(kind: str) -> _Builders:
+    check_kind(kind)
     return _KINDS[plain_name(kind, "check")]
 
 

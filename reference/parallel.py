@@ -10,6 +10,14 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
+def check_executor(executor: object) -> None:
+    if executor is not None and not isinstance(executor, Executor):
+        raise InvalidInput(
+            f"executor must be a concurrent.futures.Executor, not {quoted(executor)}; "
+            "a Dask client has one in client.get_executor()"
+        )
+
+
 def run_tasks(
     function: Callable[[Task], Result],
     tasks: Iterable[Task],
@@ -22,11 +30,7 @@ def run_tasks(
     The keys ascend, whatever order the tasks finished in. Ctrl-C cancels the unfinished tasks and
     keeps the rest. A task's exception cancels them too, and is raised here.
     """
-    if executor is not None and not isinstance(executor, Executor):
-        raise InvalidInput(
-            f"executor must be a concurrent.futures.Executor, not {quoted(executor)}; "
-            "a Dask client has one in client.get_executor()"
-        )
+    check_executor(executor)
     listed = list(tasks)
     report = progress or (lambda done, total: None)
     results: dict[int, Result] = {}

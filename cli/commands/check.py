@@ -4,14 +4,15 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from satmdp.reference import InvalidInput
-from .. import options, output, status, workers
+from .. import conjectures, options, output, status, workers
 
 
+@options.reads_a_model
 def command(
     ids: Annotated[
         list[str] | None,
@@ -19,46 +20,96 @@ def command(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")] = 0,
     examples: Annotated[
-        int | None, typer.Option(metavar="N", help="Random cases for each claim: 200 by default.")
+        int | None,
+        typer.Option(metavar="N", help="Random cases: 200 for each claim, 1000 for a conjecture."),
+    ] = None,
+    climb: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Steps of each climb; by default they grow with --examples."
+        ),
     ] = None,
     conjecture: Annotated[
         str | None, typer.Option(metavar="TEXT", help='Test your own: "bias_span <= diameter/2".')
+    ] = None,
+    function: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py:NAME", help="Test your own, written as a Python function."),
     ] = None,
     assume: Annotated[
         str | None,
         typer.Option(metavar="KIND", help="A conjecture's models: communicating by default."),
     ] = None,
+    given: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help='A hypothesis: "S >= 2". Repeatable.')
+    ] = None,
+    on: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL", help="Try only this model. Repeatable.")
+    ] = None,
+    min_states: Annotated[int | None, typer.Option(metavar="N", help="1 by default.")] = None,
+    max_states: Annotated[int | None, typer.Option(metavar="N", help="8 by default.")] = None,
+    max_actions: Annotated[int | None, typer.Option(metavar="N", help="4 by default.")] = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Search this long; a seed then fixes no result."),
+    ] = None,
+    save: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write a counterexample's model here.")
+    ] = None,
     jobs: workers.Jobs = None,
     scheduler: workers.Scheduler = None,
     as_json: options.Json = False,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Decide which of the paper's claims hold, or test a conjecture of your own."""
+    if not on and reading != options.Reading():
+        raise InvalidInput("the options for reading a model go with --on")
     with _without_traces():
         from satmdp import proofs_checks
         from satmdp.proofs_checks.ledger.verdicts import FORMAT
 
-        depth = {"seed": seed} | ({} if examples is None else {"examples": examples})
-        if conjecture is not None:
-            if ids or jobs or scheduler:
-                raise InvalidInput(
-                    "--conjecture is one search; it takes no ID, --jobs or --scheduler"
-                )
-            with output.progress() as show:
+        depth: dict[str, Any] = {"seed": seed, "climb": climb}
+        depth |= {} if examples is None else {"examples": examples}
+        scope: dict[str, Any] = {"assume": assume, "budget": budget, "max_actions": max_actions}
+        scope |= {"min_states": min_states, "max_states": max_states}
+        if conjecture is not None or function is not None:
+            if ids or None not in (conjecture, function):
+                raise InvalidInput("give one --conjecture or one --function, and no ID")
+            named, models = conjectures.read_sources(function, on, reading, save)
+            with workers.executor(jobs, scheduler) as pool, output.progress() as show:
                 found = proofs_checks.conjecture(
-                    conjecture,
-                    assume=assume or "communicating",
-                    progress=lambda done, total: show(f"model {done} of {total}"),
+                    named or conjecture or "",
+                    given=given or (),
+                    on=models,
+                    executor=pool,
+                    progress=lambda done, total: show(f"round {done} of {total}"),
+                    **scope,
                     **depth,
                 )
             if as_json:
                 output.print_json({"format": FORMAT, "seed": seed, "claims": [found.to_json()]})
             else:
                 output.show(found._blocks())
-            statuses = {"refuted": status.DISAGREEMENT, "open": status.INCONCLUSIVE}
-            raise typer.Exit(statuses.get(found.verdict, 0))
+            if save is not None and found.counterexample:
+                conjectures.save_models(found.counterexample.case, save)
+            elif save is not None:
+                output.note(f"note: there is no counterexample, so {save} is not written")
+            if found.interrupted:
+                output.note("note: interrupted, so only the finished rounds are reported")
+            if found.counterexample:
+                raise typer.Exit(status.DISAGREEMENT)
+            undecided = found.interrupted or found.verdict == "open"
+            raise typer.Exit(status.INCONCLUSIVE if undecided else 0)
 
-        if assume is not None:
-            raise InvalidInput("--assume goes with --conjecture; the paper's claims have their own")
+        for name, value in (
+            scope | {"given": given or None, "on": on or None, "save": save}
+        ).items():
+            if value is not None:
+                raise InvalidInput(
+                    f"--{name.replace('_', '-')} goes with --conjecture or --function, and not "
+                    "with the paper's claims"
+                )
         with workers.executor(jobs, scheduler) as pool, output.progress() as show:
             report = proofs_checks.check(
                 ids,

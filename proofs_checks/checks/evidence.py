@@ -1,7 +1,7 @@
 """What a check finds."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR
 from fractions import Fraction
@@ -13,11 +13,10 @@ from satmdp.reference.display.digits import brief, to_decimal
 from satmdp.reference.display.result import Result, to_json
 from satmdp.reference.model.mdp import pairs_in_words
 from satmdp.reference.results import Extended, ends
+from ..search.space import Case as Case
 
 Verdict = Literal["proved", "tested", "refuted", "open"]
 Side = Extended | int | Enclosure
-# Named models, policies and numbers.
-Case = Mapping[str, Any]
 
 _BITS = 256
 
@@ -124,10 +123,14 @@ class Evidence(Result):
 
 @dataclass(frozen=True)
 class Depth:
-    """How hard to look. A check must give the same evidence for the same depth."""
+    """How hard to look. A check must give the same evidence for the same depth.
+
+    `climb` is the steps of a search's climb. By default they grow with the examples.
+    """
 
     seed: int
     examples: int
+    climb: int | None = None
 
 
 Check = Callable[[Depth], Evidence]

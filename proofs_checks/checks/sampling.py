@@ -1,19 +1,28 @@
-"""Testing a claim on cases: stored ones first, then Hypothesis, steered to the largest ratio."""
+"""Testing a claim on cases: stored ones, then Hypothesis's, then a climb from the best of those."""
 
-import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from random import Random
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.strategies import SearchStrategy
 
+from satmdp.reference import MDP
 from satmdp.reference.results import Enclosure, ends
-from .evidence import Case, Comparison, Depth, Evidence, Finding
+from ..search.space import spanned_by
+from .climbing import Climber
+from .evidence import Case, Comparison, Depth, Evidence
+from .tally import Reading, Sides, Tally
 
 _LEAST_EXAMPLES = 5
+_STEPS_PER_EXAMPLE = 5
+# A case with a seed simulates a learner, which the solvers' rounds do not measure.
+_COST_OF_A_RUN = 4
+# So many of the drawn cases are kept to climb from.
+_MOST_KEPT = 5000
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,10 @@ class Search:
     `sides` verifies the claim's hypotheses, and yields nothing where they fail. `stored` gives
     known counterexamples and tight cases. A case that takes `cost` times as long as a usual one is
     drawn that much less often. `scale` multiplies every right side.
+
+    If the cases have a `model`, the search `climbs` too. It moves the entries whose names
+    search/space.py knows, within the sizes and the classes of the drawn models. Any other
+    hypothesis that `cases` guarantees must be verified by `sides`.
     """
 
     sides: Callable[..., Iterable[Comparison]]
@@ -30,82 +43,50 @@ class Search:
     stored: Callable[[], Iterable[Case]] = tuple
     cost: int = 1
     scale: Fraction = Fraction(1)
+    climbs: bool = True
 
     def __call__(self, depth: Depth) -> Evidence:
-        tally = _Tally(self)
+        tally = Tally()
         for case in self.stored():
-            _, failure = tally.examine(case)
+            failure = tally.examine(self._comparisons, case).failure
             tally.counterexample = tally.counterexample or failure
         if self.cases is not None:
             examples = max(depth.examples // self.cost, min(depth.examples, _LEAST_EXAMPLES))
-            _explore(self.cases, tally, depth.seed, examples)
+            seen = _explore(self._comparisons, self.cases, tally, depth.seed, examples)
+            if self.climbs and not tally.counterexample:
+                self._climb(tally, seen, depth)
         return tally.evidence()
+
+    def _comparisons(self, case: Case) -> Iterator[Comparison]:
+        for comparison in self.sides(**case):
+            if self.scale == 1:
+                yield comparison
+            else:
+                lower, upper = (end * self.scale for end in ends(comparison.right))
+                yield replace(
+                    comparison, right=upper if lower == upper else Enclosure(lower, upper)
+                )
+
+    def _climb(self, tally: Tally, seen: list[tuple[Case, Reading]], depth: Depth) -> None:
+        steps = _STEPS_PER_EXAMPLE * depth.examples if depth.climb is None else depth.climb
+        if steps and seen and isinstance(seen[0][0].get("model"), MDP):
+            space, rng = spanned_by([case for case, _ in seen]), Random(depth.seed)
+            cost = self.cost * (_COST_OF_A_RUN if "seed" in space.names else 1)
+            climber = Climber(self._comparisons, space, rng, steps, tally, cost=cost)
+            climber.climb(seen)
+            climber.shrink()
 
 
 class _Violated(Exception):
     """Makes Hypothesis shrink the case."""
 
 
-class _Tally:
-    def __init__(self, search: Search) -> None:
-        self.search = search
-        self.counterexample: Finding | None = None
-        self.slack: Finding | None = None
-        self.met = self.unsettled = 0
-        self._best: tuple[Fraction, int] | None = None
-        # The ratio of each case that holds, so that a repeat is neither computed nor counted.
-        self._passed: dict[bytes, Fraction | None] = {}
-        self._failed: set[bytes] = set()
-
-    def examine(self, case: Case) -> tuple[Fraction | None, Finding | None]:
-        """The case's largest ratio, and a comparison that fails on it."""
-        text = repr(case)
-        key = hashlib.blake2b(text.encode(), digest_size=12).digest()
-        if key in self._passed:
-            return self._passed[key], None
-        comparisons = [self._scaled(comparison) for comparison in self.search.sides(**case)]
-        outcomes = [comparison.holds for comparison in comparisons]
-        ratios = [(ratio, c) for c in comparisons if (ratio := c.ratio) is not None]
-        ratio, tightest = max(ratios, key=lambda pair: pair[0], default=(None, None))
-        if ratio is not None and tightest and (not self._best or (ratio, -len(text)) > self._best):
-            self._best, self.slack = (ratio, -len(text)), Finding(case, tightest)
-        if False in outcomes:
-            if key not in self._failed:
-                self.met += 1
-            self._failed.add(key)
-            return ratio, Finding(case, comparisons[outcomes.index(False)])
-        if None in outcomes:
-            self.unsettled += 1
-        elif outcomes:
-            self.met += 1
-        self._passed[key] = ratio
-        return ratio, None
-
-    def evidence(self) -> Evidence:
-        found = Evidence(verdict="open", reason="", cases=self.met, slack=self.slack)
-        if self.counterexample:
-            reason = "an exact counterexample"
-            return replace(
-                found, verdict="refuted", reason=reason, counterexample=self.counterexample
-            )
-        unsettled = f"; {self.unsettled} more were too close to call" if self.unsettled else ""
-        if not self.met:
-            close = f"all {self.unsettled:,} cases were too close to call"
-            return replace(found, reason=close if self.unsettled else "no case met the hypotheses")
-        noun = "cases" if self.met > 1 else "case"
-        reason = f"no counterexample among {self.met:,} {noun}{unsettled}"
-        return replace(found, verdict="tested", reason=reason)
-
-    def _scaled(self, comparison: Comparison) -> Comparison:
-        if self.search.scale == 1:
-            return comparison
-        lower, upper = (end * self.search.scale for end in ends(comparison.right))
-        return replace(comparison, right=upper if lower == upper else Enclosure(lower, upper))
-
-
-def _explore(cases: SearchStrategy[Case], tally: _Tally, seed: int, examples: int) -> None:
+def _explore(
+    sides: Sides, cases: SearchStrategy[Case], tally: Tally, seed: int, examples: int
+) -> list[tuple[Case, Reading]]:
     """With a stored counterexample this only measures; otherwise it stops at a shrunk failure."""
     measuring = tally.counterexample is not None
+    seen: list[tuple[Case, Reading]] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -120,13 +101,16 @@ def _explore(cases: SearchStrategy[Case], tally: _Tally, seed: int, examples: in
     )
     @hypothesis.given(cases)
     def attempt(case: Case) -> None:
-        ratio, failure = tally.examine(case)
-        if failure and not measuring:
+        reading = tally.examine(sides, case)
+        if reading.failure and not measuring:
             # Hypothesis replays the smallest failure last.
-            tally.counterexample = failure
+            tally.counterexample = reading.failure
             raise _Violated
-        if ratio is not None:
-            hypothesis.target(float(min(max(ratio, Fraction(-(10**300))), Fraction(10**300))))
+        if len(seen) < _MOST_KEPT:
+            seen.append((case, reading))
+        if ratios := [left / right for left, right in reading.sides if right > 0]:
+            hypothesis.target(min(max(*ratios, -1e300), 1e300))
 
     with suppress(_Violated):
         attempt()
+    return seen

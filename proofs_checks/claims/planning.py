@@ -152,7 +152,12 @@ CLAIMS = (
         "remark-value-iteration.repaired",
         "With half steps, value iteration stops on periodic models too, at a policy within the "
         "final span of optimal.",
-        Search(_damped_iteration, of_models(models("periodic")), each(_distant_prize), cost=2),
+        Search(
+            _damped_iteration,
+            of_models(models("periodic") | models("multichain", max_states=3)),
+            each(_distant_prize),
+            cost=2,
+        ),
         source="satmdp",
     ),
     Claim(

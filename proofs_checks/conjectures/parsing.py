@@ -12,6 +12,7 @@ from satmdp.reference.errors import InvalidInput, quoted
 from satmdp.reference.model.rationals import parse
 
 MAX_LENGTH = 500
+SUMMARIES = ("max", "min", "span")
 _MAX_DEPTH = 100
 _SPELLINGS = str.maketrans({"^": "**", "≤": "<=", "≥": ">=", "−": "-", "·": "*", "×": "*"})
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=="}
@@ -37,13 +38,19 @@ class Inequality:
     right: sympy.Expr
 
 
-def read_inequalities(text: str, names: Collection[str]) -> list[Inequality]:
-    """The links of a chain such as `1 <= diameter <= worst_case_diameter`."""
+def read_inequalities(
+    text: str, names: Collection[str], tables: Collection[str] = ()
+) -> list[Inequality]:
+    """The links of chains such as `1 <= diameter <= worst_case_diameter`, joined by `and`.
+
+    `tables` name several numbers. The symbol of `span(policy_bias)` has that text as its name.
+    """
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise InvalidInput(f"a conjecture is a text of at most {MAX_LENGTH} characters")
     source = " ".join(text.translate(_SPELLINGS).split())
     # Python would fold these, and read x² as the name x2.
-    if odd := [c for c in source if not c.isascii() or not c.isprintable() or c == "#"]:
+    strange = (c for c in source if not c.isascii() or not c.isprintable() or c == "#")
+    if odd := [c for c in strange if not any(c in name for name in names)]:
         name = unicodedata.name(odd[0], quoted(odd[0])).lower()
         raise InvalidInput(f"the conjecture holds a character that is no arithmetic: {name}")
     try:
@@ -53,10 +60,14 @@ def read_inequalities(text: str, names: Collection[str]) -> list[Inequality]:
             f"cannot read {quoted(text)}: {getattr(error, 'msg', 'it is nested too deeply')}; "
             'write it like "bias_span <= diameter/2"'
         ) from None
+    reader = _Reader(source, names, tables)
+    chains = tree.values if isinstance(tree, ast.BoolOp) and type(tree.op) is ast.And else [tree]
+    return [link for chain in chains for link in _links(chain, reader, text)]
+
+
+def _links(tree: ast.expr, reader: "_Reader", text: str) -> list[Inequality]:
     if not isinstance(tree, ast.Compare) or any(type(op) not in _RELATIONS for op in tree.ops):
         raise InvalidInput(f"{quoted(text)} must compare two sides with <, <=, ==, >= or >")
-
-    reader = _Reader(source, names)
     sides = [(reader.text(n), reader.read(n, 0)) for n in (tree.left, *tree.comparators)]
     found = []
     for first, op, second in zip(sides, tree.ops, sides[1:], strict=False):
@@ -75,8 +86,8 @@ def _unevaluated(function: Callable[..., sympy.Expr], *arguments: sympy.Expr) ->
 
 
 class _Reader:
-    def __init__(self, source: str, names: Collection[str]) -> None:
-        self._source, self._names = source, names
+    def __init__(self, source: str, names: Collection[str], tables: Collection[str]) -> None:
+        self._source, self._names, self._tables = source, names, tables
 
     def text(self, node: ast.expr) -> str:
         return ast.get_source_segment(self._source, node) or ""
@@ -94,6 +105,12 @@ class _Reader:
                 return sympy.Rational(*parse(self.text(node)).as_integer_ratio())
             case ast.Name(id=name) if name in self._names:
                 return sympy.Symbol(name)
+            case ast.Call(func=ast.Name(id=how), args=[ast.Name(id=name)], keywords=[]) if (
+                how in SUMMARIES and name in self._tables
+            ):
+                return sympy.Symbol(f"{how}({name})")
+            case ast.Name(id=name) if name in self._tables:
+                raise InvalidInput(f"{name} is a table; take its {', '.join(SUMMARIES)}")
             case ast.Name(id=name):
                 raise InvalidInput(
                     f"there is no quantity {quoted(name)}; choose from {', '.join(self._names)}"

@@ -1,138 +1,185 @@
-"""Users' own inequalities between a model's quantities, tested by the ledger's engine."""
+"""Users' own statements: reading what to search, and searching it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+import math
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
-import sympy
-from hypothesis import strategies as st
-
-from satmdp.bounds.arithmetic.expressions import holds, value_of
-from satmdp.bounds.arithmetic.intervals import Undefined
-from satmdp.reference import MDP, solve
-from satmdp.reference.display.blocks import wrapped
-from satmdp.reference.display.digits import short_fraction
-from satmdp.reference.quantities.table import QUANTITIES, value_on
-from satmdp.reference.results import ends
-from satmdp.reference.solvers.workbench import Workbench
-from ..checks.evidence import Case, Comparison, Evidence, short_ratio
-from ..checks.sampling import Search
+from satmdp.bounds.families.expressions import NotRational
+from satmdp.bounds.families.family import NUMERIC_INPUTS, Family
+from satmdp.reference import MDP, QUANTITIES, Budget, InvalidInput
+from satmdp.reference.budget import read_budget
+from satmdp.reference.errors import quoted
+from satmdp.reference.model.mdp import check_model
+from satmdp.reference.model.rationals import whole_number
+from ..checks.evidence import Evidence
+from ..checks.tally import Tally
 from ..ledger.verdicts import read_depth
-from ..strategies import least_states, models
-from .parsing import Inequality, read_inequalities
+from ..search.space import VARIABLES, Line, Space, properties_of
+from ..strategies import models
+from .as_function import AsFunction
+from .in_text import InText
+from .proving import decide
+from .result import ConjectureResult
+from .rounds import Plan
 
 DEFAULT_EXAMPLES = 1000
-_MAX_STATES = 5
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConjectureResult(Evidence):
-    """The evidence on a conjecture. Its verdict is never `proved`."""
-
-    statement: str
-    assume: str
-
-    @property
-    def best_constant(self) -> Fraction | None:
-        """The largest left side over right side seen: no smaller factor on the right can hold."""
-        return self.slack.comparison.ratio if self.slack else None
-
-    def to_json(self) -> dict[str, Any]:
-        slack = super().to_json()["slack"]
-        return {
-            "id": "conjecture",
-            **super().to_json(),
-            "statement": self.statement,
-            "assume": self.assume,
-            "best_constant": slack and slack["ratio"],
-        }
-
-    def _blocks(self) -> Iterator[str]:
-        yield f"{self.statement}, on {self.assume} models: {self.verdict}"
-        yield from wrapped(f"Evidence: {self.reason}.")
-        yield from self._findings("")
-        if self.verdict == "tested" and self.best_constant is not None:
-            best = short_fraction(self.best_constant) or short_ratio(self.slack)
-            yield f"Best constant found: {best}. Sampling is no proof."
+_STEPS_PER_EXAMPLE = 40
+_DEFAULT_STATES, _DEFAULT_ACTIONS = 8, 4
+# Testing these properties can take time exponential in the states.
+_HARD, _MAX_STATES_IF_HARD = {"unichain", "multichain", "aperiodic", "periodic"}, 16
+# What is left to search once a family's verdict is known: its best constant.
+_STEPS_AFTER_PROOF = 300
 
 
 def conjecture(
-    statement: str,
+    statement: str | Callable[..., Any],
     *,
-    assume: str = "communicating",
+    assume: str | None = None,
+    given: str | Iterable[str] = (),
+    on: MDP | Iterable[MDP] | Family | None = None,
+    min_states: int | None = None,
+    max_states: int | None = None,
+    max_actions: int | None = None,
     seed: int = 0,
-    examples: int = DEFAULT_EXAMPLES,
+    examples: int | None = None,
+    climb: int | None = None,
+    budget: Budget | float | None = None,
+    executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> ConjectureResult:
-    """Search models of the assumed kind for a counterexample, and for the best constant.
+    """Search for a counterexample and for the best constant; on a family, prove it if possible.
+
+    The statement is a text, or a function that returns (left, right) to claim left ≤ right.
+    The search draws `examples` random cases, 1,000 by default, and climbs for `climb` steps, by
+    default 40 times as many. A `budget` in seconds ends it by the clock, and alone sets its
+    length. It looks at communicating models of up to 8 states and 4 actions, or at those that
+    `on` gives. docs/conjectures.md has the details.
 
     >>> conjecture("worst_case_diameter <= 10 * diameter").verdict
     'refuted'
+    >>> def values_are_close(model, discount):
+    ...     values = compute(model, "discounted_values", discount=discount)
+    ...     return max(values) - min(values), diameter(model) / 2
+    >>> conjecture(values_are_close).counterexample.case["model"].num_states
+    2
     """
-    depth = read_depth(seed, examples)
-    rows = {
-        key: row for key, row in QUANTITIES.items() if row.is_numeric and {"sigma"} >= {*row.inputs}
-    }
-    rows = {"S": rows["states"], "A": rows["actions"], **rows}
-    links = read_inequalities(statement, [*rows, "sigma"])
-    used = {s.name for link in links for s in link.left.free_symbols | link.right.free_symbols}
-    rows = {name: row for name, row in rows.items() if name in used}
-    tried = 0
+    limit = read_budget(budget)
+    depth = read_depth(
+        seed,
+        DEFAULT_EXAMPLES if examples is None else examples,
+        limit.nodes if climb is None else climb,
+    )
+    kind = ("communicating" if on is None else "any") if assume is None else assume
+    hypotheses = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    space = _space(kind, on, min_states, max_states, max_actions)
+    parameter = space.line.name if space.line else None
+    claim: AsFunction | InText
+    if callable(statement):
+        claim = AsFunction(statement, hypotheses, parameter)
+    elif isinstance(statement, str):
+        claim = InText(statement, hypotheses, parameter)
+    else:
+        raise InvalidInput(f"a conjecture is a text or a function, not {quoted(statement)}")
+    space = replace(space, names=tuple(dict.fromkeys([*space.names, *claim.varies])))
 
-    def sides(model: MDP, sigma: Fraction | None = None) -> Iterator[Comparison]:
-        nonlocal tried
-        tried += 1
-        if progress:
-            progress(min(tried, examples), examples)
-        bench = Workbench(model)
-        values = {name: value_on(bench, row, {"sigma": sigma}) for name, row in rows.items()}
-        if "sigma" in used:
-            values["sigma"] = sigma
-        if None not in values.values():
-            yield from _compared(links, values)
+    seconds = math.inf if limit.seconds is None else float(limit.seconds)
+    steps = _STEPS_PER_EXAMPLE * depth.examples if depth.climb is None else depth.climb
+    endless = seconds < math.inf and examples is None and depth.climb is None
+    plan = Plan(claim, space, depth.seed, depth.examples, steps, time.time() + seconds, endless)
+    if space.models and len(space.names) == 1:  # there is nothing to draw
+        plan = replace(plan, examples=1, steps=0, endless=False)
+    decided, obstacle = _on_family(claim, on, space) if isinstance(on, Family) else (None, "")
+    if decided:
+        plan = replace(plan, examples=20, steps=min(steps, _STEPS_AFTER_PROOF), endless=False)
+    tally, interrupted = Tally(), False
+    if not decided or decided.verdict == "proved":
+        tally, interrupted = plan.search(executor, progress)
+    found = tally.evidence()
+    if decided:
+        assert not tally.counterexample, "the formulas and the solvers disagree"
+        found = replace(decided, slack=found.slack)
+    elif found.verdict == "open" and not tally.decided and not tally.too_costly:
+        found = replace(found, reason=_why_nothing(claim, hypotheses, plan, interrupted))
+    elif obstacle and found.verdict == "tested":
+        found = replace(found, reason=f"{found.reason}. It is not proved, since {obstacle}")
+    # A ratio whose left side is not positive bounds no constant.
+    if found.slack and (found.slack.comparison.ratio or 0) <= 0:
+        found = replace(found, slack=None)
+    states, actions = (
+        ((min(x), max(x)) for x in zip(*tally.sizes, strict=True)) if tally.sizes else (None, None)
+    )
+    return ConjectureResult(
+        **vars(found),
+        statement=claim.name if isinstance(claim, AsFunction) else str(statement),
+        assume=kind,
+        given=hypotheses,
+        varied=space.names,
+        states=states,
+        actions=actions,
+        interrupted=interrupted,
+        _on=_in_words(on, space),
+        _margin=tally.margin,
+    )
 
-    with_sigma = "sigma" in used or any(row.inputs for row in rows.values())
 
-    def search(states: int) -> Evidence:
-        return Search(sides, _cases(models(assume, max_states=states), with_sigma))(depth)
+def _space(
+    kind: str, on: Any, min_states: int | None, max_states: int | None, max_actions: int | None
+) -> Space:
+    space = Space(names=("model",), properties=properties_of(kind))
+    if on is None:
+        least = 1 if min_states is None else whole_number(min_states, "min_states", least=1)
+        most = max(least, _DEFAULT_STATES) if max_states is None else max_states
+        actions = _DEFAULT_ACTIONS if max_actions is None else max_actions
+        models(kind, min_states=least, max_states=most, max_actions=actions)  # refuses bad sizes
+        if space.properties & _HARD and most > _MAX_STATES_IF_HARD:
+            raise InvalidInput(f"{kind} models are searched up to {_MAX_STATES_IF_HARD} states")
+        return replace(
+            space, states=range(least, int(most) + 1), actions=range(1, int(actions) + 1)
+        )
+    if (min_states, max_states, max_actions) != (None, None, None):
+        raise InvalidInput("the models are given, so their states and actions cannot be limited")
+    if isinstance(on, Family):
+        name = on.parameter.name
+        if name in {"S", "A", *QUANTITIES, *VARIABLES} - {*NUMERIC_INPUTS}:
+            raise InvalidInput(f"in a conjecture {name} means something else; rename the parameter")
+        if name == "discount" and not 0 <= on.interval[0] < on.interval[1] <= 1:
+            raise InvalidInput("a parameter that is the discount must lie between 0 and 1")
+        return replace(space, names=("model", name), line=Line(name, *on.interval, on.at))
+    listed = tuple(on) if isinstance(on, Iterable) and not isinstance(on, str) else (on,)
+    for model in listed or [on]:
+        check_model(model)
+    return replace(space, models=listed)
 
-    found = search(_MAX_STATES)
-    if found.counterexample:
-        # Hypothesis simplifies a model but seldom removes a state, so smaller sizes get a turn.
-        sizes = range(least_states(assume), found.counterexample.case["model"].num_states)
-        smaller = filter(None, (search(states).counterexample for states in sizes))
-        found = replace(found, counterexample=next(smaller, found.counterexample))
-    if found.verdict == "open" and found.reason == "no case met the hypotheses":
-        found = replace(found, reason="it is undefined on every model tried")
-    return ConjectureResult(**vars(found), statement=statement, assume=assume)
+
+def _on_family(
+    claim: AsFunction | InText, family: Family, space: Space
+) -> tuple[Evidence | None, str]:
+    """The verdict for the whole interval, or why there is none."""
+    if isinstance(claim, AsFunction):
+        return None, "only a conjecture in text can be"
+    try:
+        return decide(claim, family, space), ""
+    except NotRational as error:
+        return None, str(error)
 
 
-@st.composite
-def _cases(draw: st.DrawFn, kind: st.SearchStrategy[MDP], with_sigma: bool) -> Case:
-    model = draw(kind)
-    if not with_sigma:
-        return {"model": model}
-    # Levels at and just beside ρ* are where σ-gaps change.
-    best = max(solve(model).gain)
-    beside = [best + Fraction(k, 1000) for k in (0, -1, 1)]
-    levels = [Fraction(k, 12) for k in (6, 12, 0, 3, 9, 4, 8, 1, 11)] + beside
-    return {"model": model, "sigma": draw(st.sampled_from([x for x in levels if 0 <= x <= 1]))}
+def _why_nothing(
+    claim: AsFunction | InText, given: tuple[str, ...], plan: Plan, interrupted: bool
+) -> str:
+    if interrupted or time.time() >= plan.deadline:
+        return "the search ended before any case met the hypotheses"
+    if given or isinstance(claim, AsFunction) or not plan.space.is_free:
+        return "no case met the hypotheses and had both sides defined"
+    return "it is undefined on every model tried"
 
 
-def _compared(links: list[Inequality], values: dict[str, Any]) -> list[Comparison]:
-    comparisons = []
-    for link in links:
-        try:
-            left, right = value_of(link.left, values), value_of(link.right, values)
-        except Undefined:
-            return []
-        shown = [ends(side)[0] if len(set(ends(side))) == 1 else side for side in (left, right)]
-        comparison = Comparison(link.text, shown[0], link.relation, shown[1], values)
-        if comparison.holds is None:
-            # The reported digits do not tell the sides apart, but more precision may.
-            relation = sympy.core.relational.Relational.ValidRelationOperator[link.relation]
-            verdict = holds(sympy.Basic.__new__(relation, link.left, link.right), values)
-            comparison = replace(comparison, settled=verdict)
-        comparisons.append(comparison)
-    return comparisons
+def _in_words(on: Any, space: Space) -> str:
+    if isinstance(on, Family):
+        return f"the family with {on._range()}"
+    count = len(space.models)
+    return "" if not count else "the given model" if count == 1 else f"{count:,} given models"

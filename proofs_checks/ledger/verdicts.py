@@ -21,6 +21,7 @@ from .summary import STRONGEST_FIRST, counts, overview
 
 DEFAULT_EXAMPLES = 200
 MAX_EXAMPLES = 10**7
+MAX_CLIMB = 10**9
 FORMAT = "satmdp-claims/1"
 RECORD = Path(__file__).parent / "recorded.json"
 
@@ -147,6 +148,7 @@ def check(
     *,
     seed: int = 0,
     examples: int = DEFAULT_EXAMPLES,
+    climb: int | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> LedgerReport:
@@ -155,7 +157,7 @@ def check(
     >>> check("lemma-2.first", examples=5).claims["lemma-2.first"].verdict
     'refuted'
     """
-    depth = read_depth(seed, examples)
+    depth = read_depth(seed, examples, climb)
     asked = [find(id) for id in ([ids] if isinstance(ids, str) else ids or CLAIMS)]
     needed = [id for id in _closure(asked) if CLAIMS[id].check]
     evidence, interrupted = run_checks(needed, depth, executor, progress)
@@ -203,10 +205,11 @@ def settle(ids: Iterable[str], evidence: Mapping[str, Evidence]) -> dict[str, Cl
     return {id: result(id) for id in ids}
 
 
-def read_depth(seed: int, examples: int) -> Depth:
+def read_depth(seed: int, examples: int, climb: int | None = None) -> Depth:
     return Depth(
         whole_number(seed, "the seed"),
         whole_number(examples, "examples", least=1, most=MAX_EXAMPLES),
+        None if climb is None else whole_number(climb, "climb", most=MAX_CLIMB),
     )
 
 

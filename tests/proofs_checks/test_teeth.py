@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from hypothesis import strategies as st
 from sympy import exp, log
 
 from satmdp import MDP
@@ -29,6 +30,14 @@ def test_random_search_alone_finds_the_failure(id, seed):
     found = replace(CLAIMS[id].check, stored=tuple)(Depth(seed, 6000))
     assert found.verdict == "refuted"
     assert found.counterexample.comparison.holds is False
+
+
+def test_the_climb_alone_finds_a_constant_that_is_cut_a_little():
+    model = MDP([[["1/2", "1/2"]], [["1/3", "2/3"]]], [["1/2"], ["1/4"]])
+    loose = st.just({"model": model, "approximation": model, "policy": (0, 0)})
+    cut = replace(CLAIMS["lemma-2.sharp"].check, cases=loose, stored=tuple, scale=Fraction(49, 50))
+    assert cut(Depth(0, 1, climb=0)).verdict == "tested"
+    assert cut(Depth(0, 1, climb=20_000)).verdict == "refuted"
 
 
 @pytest.mark.parametrize("id", MEASURED)

@@ -164,6 +164,7 @@ def _run(
 _SEEDS = st.integers(0, 99)
 _KINDS = ("communicating", "ergodic", "periodic", "multichain")
 _MODELS = st.one_of([models(kind, max_states=3, max_actions=2) for kind in _KINDS])
+_MODELS |= models(max_states=1, max_actions=1)  # where the counts of episodes are tightest
 
 
 @st.composite

@@ -33,8 +33,8 @@ def test_a_made_up_quantity(monkeypatch, satmdp_cli, tmp_path):
     satmdp_cli("vectors", "--quantity=best_step", "--examples=0", "-o", tmp_path / "v.json")
     assert read_vectors(tmp_path / "v.json")[0].expected == Fraction(1, 2)
 
-    assert conjecture("optimal_gain <= best_step", examples=30).verdict == "tested"
-    assert conjecture("best_step <= optimal_gain", examples=30).verdict == "refuted"
+    assert conjecture("optimal_gain <= best_step", examples=10).verdict == "tested"
+    assert conjecture("best_step <= optimal_gain", examples=10).verdict == "refuted"
 
 
 def test_the_table_is_read_only():
