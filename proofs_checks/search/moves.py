@@ -7,9 +7,9 @@ from random import Random
 
 from satmdp.reference.model.distribution import l1_distance
 from satmdp.reference.solvers.workbench import Workbench
-from . import numbers
+from . import scales
 from .draft import ONE, Draft, Row, blend, likeliest, renamed, shifted
-from .space import Case, Space, role
+from .space import RAREST, Case, Space, role
 
 Move = Callable[[Draft, Random], None]
 RowChange = Callable[[Row, int, Random], Row]
@@ -56,11 +56,11 @@ def change_value(draft: Draft, rng: Random, name: str) -> None:
             bench = Workbench(draft.main.model())
             if rng.random() < 0.5:
                 bench = bench.under([rng.randrange(len(actions)) for actions in rows])
-            value = numbers.moved(value, rng, [max(bench.optimal_gains)] * 3)
+            value = scales.moved(value, rng, [max(bench.optimal_gains)] * 3)
         case "discount":
-            value = min(numbers.moved(value, rng, [ONE]), 1 - draft.space.rarest)
+            value = min(scales.moved(value, rng, [ONE]), 1 - RAREST)
         case "radius":
-            value = 2 * numbers.moved(value / 2, rng, [])
+            value = 2 * scales.moved(value / 2, rng, [])
         case "horizon":
             value = rng.choice((value - 1, value + 1, value // 2, value * 2))
             value = min(max(value, 1), draft.space.longest_horizon)
@@ -80,21 +80,21 @@ def change_other(draft: Draft, rng: Random) -> None:
         if difference
     ]
     # A bound in the largest difference is tightest when other pairs differ by as much.
-    size = max(differences) if differences and rng.random() < 0.7 else numbers.share(rng)
-    way, by = rng.random(), numbers.factor(rng)
+    size = max(differences) if differences and rng.random() < 0.7 else scales.share(rng)
+    way, by = rng.random(), scales.factor(rng)
     for s, a in draft.pairs if way < 0.15 else _some_pairs(draft, rng):
         row, reward = main.rows[s][a], main.rewards[s][a]
         if way < 0.3:
             mixed = blend((row, 1 - by), (other.rows[s][a], by))
             if min(mixed.values()) > 0 and max(p.denominator for p in mixed.values()) < 10**18:
                 other.rows[s][a] = mixed
-            change = numbers.rounded((other.rewards[s][a] - reward) * by)
-            other.rewards[s][a] = numbers.clamped(reward + change)
+            change = scales.rounded((other.rewards[s][a] - reward) * by)
+            other.rewards[s][a] = scales.clamped(reward + change)
         elif way < 0.6:
             target = rng.choice([*row, rng.randrange(draft.size)])
             other.rows[s][a] = shifted(row, rng.choice(list(row)), target, Fraction(size, 2))
         elif way < 0.8:
-            other.rewards[s][a] = numbers.clamped(reward + rng.choice((size, -size)))
+            other.rewards[s][a] = scales.clamped(reward + rng.choice((size, -size)))
         elif way < 0.9:
             other.rows[s][a], other.rewards[s][a] = row, reward
         else:
@@ -111,10 +111,10 @@ def _along_the_line(draft: Draft, rng: Random) -> None:
     assert line is not None
     point, anew = (
         draft.values[line.name],
-        numbers.placed(numbers.share(rng), line.lower, line.upper),
+        scales.placed(scales.share(rng), line.lower, line.upper),
     )
     mark = rng.choice([end for end in (line.lower, line.upper, anew) if isinstance(end, Fraction)])
-    point = rng.choice((anew, mark + numbers.rounded((point - mark) * numbers.factor(rng))))
+    point = rng.choice((anew, mark + scales.rounded((point - mark) * scales.factor(rng))))
     if line.lower < point < line.upper:
         draft.values |= {line.name: point, "model": line.model_at(point)}
 
@@ -149,7 +149,7 @@ def _rewired(row: Row, states: int, rng: Random) -> Row:
 
 def _leaking(row: Row, states: int, rng: Random) -> Row:
     source = likeliest(row)
-    mass = numbers.tilted(row[source] * numbers.share(rng), row[source], ONE)
+    mass = scales.tilted(row[source] * scales.share(rng), row[source], ONE)
     return shifted(row, source, rng.randrange(states), mass)
 
 
@@ -158,7 +158,7 @@ def _tilted(row: Row, states: int, rng: Random) -> Row:
         return _leaking(row, states, rng)
     first, second = rng.sample(list(row), 2)
     both = row[first] + row[second]
-    part = numbers.tilted(row[first], both, numbers.factor(rng))
+    part = scales.tilted(row[first], both, scales.factor(rng))
     return blend(({**row, first: part, second: both - part}, ONE))
 
 
@@ -172,20 +172,20 @@ def _scale_rare(draft: Draft, rng: Random) -> None:
     """Scale every probability up to some level, which keeps the proportions among them."""
     s, a = rng.choice(draft.pairs)
     level = rng.choice((ONE, min(draft.main.rows[s][a].values())))
-    by = numbers.factor(rng)
+    by = scales.factor(rng)
     for s, a in draft.pairs:
         row = draft.main.rows[s][a]
         top = likeliest(row)
-        rest = {j: numbers.rounded(p * by) if p <= level else p for j, p in row.items() if j != top}
+        rest = {j: scales.rounded(p * by) if p <= level else p for j, p in row.items() if j != top}
         if rest and sum(rest.values()) < 1:
             draft.set_row(s, a, blend(({**rest, top: 1 - sum(rest.values(), Fraction(0))}, ONE)))
 
 
 def _linger(draft: Draft, rng: Random) -> None:
     """Slow some rows down, or all, without changing where they lead in the end."""
-    going = numbers.share(rng)
+    going = scales.share(rng)
     for s, a in draft.pairs if rng.random() < 0.3 else _some_pairs(draft, rng):
-        rest = {j: numbers.rounded(p * going) for j, p in draft.main.rows[s][a].items() if j != s}
+        rest = {j: scales.rounded(p * going) for j, p in draft.main.rows[s][a].items() if j != s}
         if (leaving := sum(rest.values(), Fraction(0))) <= 1:
             draft.set_row(s, a, blend(({**rest, s: 1 - leaving}, ONE)))
 
@@ -193,7 +193,7 @@ def _linger(draft: Draft, rng: Random) -> None:
 def _pay(draft: Draft, rng: Random) -> None:
     (s, a), *_ = pairs = _some_pairs(draft, rng)
     mark = rng.choice(rng.choice(draft.main.rewards))
-    reward = numbers.moved(draft.main.rewards[s][a], rng, [mark])
+    reward = scales.moved(draft.main.rewards[s][a], rng, [mark])
     for s, a in pairs:
         draft.set_reward(s, a, reward)
 

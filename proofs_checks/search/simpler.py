@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations
 
-from . import numbers
+from . import scales
 from .draft import ONE, Draft, Row, blend, likeliest, shifted
-from .space import Case, Space
+from .space import RAREST, Case, Space
 
 Edit = Callable[[Draft], None]
 _RARE = Fraction(1, 50)
@@ -40,7 +40,7 @@ def _edits(now: Draft) -> Iterator[Edit]:
             for paid in _plainer(reward):
                 if 0 <= paid <= 1:
                     yield partial(_set, number, s, a, row, paid)
-    for kind, most in {"sigma": ONE, "discount": 1 - space.rarest, "radius": 2 * ONE}.items():
+    for kind, most in {"sigma": ONE, "discount": 1 - RAREST, "radius": 2 * ONE}.items():
         for name in space.named(kind):
             plainer = (x for x in _plainer(now.values[name]) if 0 <= x <= most)
             yield from (partial(_assign, {name: x}) for x in plainer)
@@ -117,8 +117,8 @@ def _plainer_rows(row: Row) -> Iterator[Row]:
 def _plainer(value: Fraction) -> list[Fraction]:
     """Numbers with smaller denominators: near it, and then nearer to 1/2 on a logarithmic scale."""
     near = [value.limit_denominator(most) for most in (1, 2, 4, 10, 100)]
-    near += [numbers.rounded(value, digits) for digits in (1, 2)]
-    near += [1 - numbers.rounded(1 - value, digits) for digits in (1, 2)]
+    near += [scales.rounded(value, digits) for digits in (1, 2)]
+    near += [1 - scales.rounded(1 - value, digits) for digits in (1, 2)]
     for tiny in (Fraction(1, 10**k) for k in range(1, len(str(value.denominator)))):
         near.append(tiny if 2 * value < 1 else 1 - tiny)
     plainer = (x for x in {Fraction(0), ONE, *near} if _rank(x) < _rank(value))

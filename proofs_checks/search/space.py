@@ -52,8 +52,8 @@ class Line:
 class Space:
     """Cases with these `names`, whose models have these properties and sizes.
 
-    Rewards lie in [0, 1], and no probability is below `rarest`. With `models` or a `line`, the
-    model is one of those, whatever its size and numbers.
+    Rewards lie in [0, 1], and no probability of `model` is below `rarest`. With `models` or a
+    `line`, the model is one of those, whatever its size and numbers.
     """
 
     names: tuple[str, ...]
@@ -83,10 +83,11 @@ class Space:
     def admits(self, case: Case) -> bool:
         model = case["model"]
         others = [case[name] for name in self.named("other_model")]
-        if self.is_free and not (
-            model.num_states in self.states
-            and model.num_actions in self.actions
-            and not any(_has_rarer(mdp, self.rarest) for mdp in (model, *others))
+        if self.is_free and (
+            model.num_states not in self.states
+            or model.num_actions not in self.actions
+            or _has_rarer(model, self.rarest)
+            or any(_has_rarer(other, RAREST) for other in others)
         ):
             return False
         return all(map(self.in_class, [model, *others] if self.both_in_class else [model]))

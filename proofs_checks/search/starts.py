@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from satmdp.reference import MDP
-from . import numbers
+from . import scales
 from .draft import ONE, Draft, Row, blend
 from .moves import change_other, change_value
 from .space import Case, Space
@@ -23,7 +23,7 @@ def random_case(space: Space, rng: Random, *, graph: bool, base: Case) -> Case |
     for attempt in range(_TRIES):
         values: dict[str, Any] = {}
         if line := space.line:
-            values[line.name] = numbers.placed(numbers.share(rng), line.lower, line.upper)
+            values[line.name] = scales.placed(scales.share(rng), line.lower, line.upper)
             model = line.model_at(values[line.name])
         elif space.models:
             model = rng.choice(space.models)
@@ -44,7 +44,7 @@ def completed(space: Space, rng: Random, known: Case) -> Case:
         "policy": tuple(rng.randrange(len(rows)) for rows in model.transitions),
         "state": 0,
         "horizon": rng.randint(1, min(8, space.longest_horizon)),
-        **dict.fromkeys(("sigma", "discount", "radius"), numbers.share(rng)),
+        **dict.fromkeys(("sigma", "discount", "radius"), scales.share(rng)),
     }
     drawn = {name: value for role, value in first.items() for name in space.named(role)}
     draft = Draft({name: drawn.get(name, known.get(name)) for name in space.names}, space)
@@ -71,7 +71,7 @@ def _model(space: Space, rng: Random, states: int, actions: int, graph: bool, he
         period = rng.choice([k for k in range(2, states + 1) if states % k == 0] or [1])
         columns = [[_phased(row, s, period) for s, row in enumerate(rows)] for rows in columns]
     if help:
-        weight = numbers.share(rng)
+        weight = scales.share(rng)
         everywhere = space.properties & {"unichain", "irreducible", "aperiodic"}
         for rows in columns if everywhere else columns[:1]:
             for s, row in enumerate(rows):
@@ -86,12 +86,12 @@ def _action(
 ) -> list[Row]:
     rows: list[Row] = [{successor: ONE} for successor in rule(rng, states)]
     for _ in range(0 if graph else rng.choice((0, 1, 1, 2))):
-        weight, slips = numbers.share(rng), rule(rng, states)
+        weight, slips = scales.share(rng), rule(rng, states)
         for state, row in enumerate(rows):
             if rule is _regular:
                 rows[state] = _mixed(row, {slips[state]: ONE}, weight)
             elif rng.random() < 0.6:
-                rows[state] = _mixed(row, {slips[state]: ONE}, numbers.share(rng))
+                rows[state] = _mixed(row, {slips[state]: ONE}, scales.share(rng))
     return rows
 
 
@@ -123,6 +123,6 @@ def _rewards(rng: Random, states: int, actions: int) -> list[list[Fraction]]:
     """For each pair, for each state, or a prize in one place."""
     way, prize = rng.random(), rng.randrange(states)
     if way < 0.6:
-        return [[numbers.unit(rng) for _ in range(actions)] for _ in range(states)]
-    paid = [numbers.unit(rng) if way < 0.8 else Fraction(s == prize) for s in range(states)]
+        return [[scales.unit(rng) for _ in range(actions)] for _ in range(states)]
+    paid = [scales.unit(rng) if way < 0.8 else Fraction(s == prize) for s in range(states)]
     return [[reward] * actions for reward in paid]

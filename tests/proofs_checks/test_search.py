@@ -88,9 +88,7 @@ def test_the_climb_refutes_what_sampling_does_not():
 
 
 def test_the_climb_reaches_a_best_constant():
-    found = conjecture(
-        "gap*bias_span <= diameter", assume="ergodic", max_states=3, examples=20, climb=800
-    )
+    found = conjecture("gap*bias_span <= diameter", assume="ergodic", examples=20, climb=1500)
     assert Fraction(999, 1000) < found.best_constant <= 1
 
 

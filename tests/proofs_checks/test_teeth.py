@@ -33,11 +33,11 @@ def test_random_search_alone_finds_the_failure(id, seed):
 
 
 def test_the_climb_alone_finds_a_constant_that_is_cut_a_little():
-    model = MDP([[["1/2", "1/2"]], [["1/3", "2/3"]]], [["1/2"], ["1/4"]])
+    model = MDP([[[1, 0], [0, 1]], [["1/1000", "999/1000"], [0, 1]]], [["1/2", 0], [0, "1/4"]])
     loose = st.just({"model": model, "approximation": model, "policy": (0, 0)})
     cut = replace(CLAIMS["lemma-2.sharp"].check, cases=loose, stored=tuple, scale=Fraction(49, 50))
     assert cut(Depth(0, 1, climb=0)).verdict == "tested"
-    assert cut(Depth(0, 1, climb=20_000)).verdict == "refuted"
+    assert cut(Depth(0, 1, climb=5000)).verdict == "refuted"
 
 
 @pytest.mark.parametrize("id", MEASURED)
