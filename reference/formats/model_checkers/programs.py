@@ -29,6 +29,7 @@ _IRRATIONAL = "Storm's exact arithmetic has no log, fractional power or mod of a
 _PLAINER = {
     "bad_any_cast": _IRRATIONAL,
     "Exponent of power operator": _IRRATIONAL,
+    "not a valid PrismModelType": "only an MDP or a DTMC can be read",
     "not have a single initial state": "no state is initial",
 }
 

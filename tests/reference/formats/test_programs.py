@@ -164,6 +164,7 @@ BAD = [
     (program("[] true -> 0.5: (x'=0) + 0.4: (x'=1);"), "sum to 9/10"),
     (program("[] true -> 1: (x'=1);", kind="ctmc"), "not a CTMC"),
     (program(LOOP, kind="pomdp observables x endobservables"), "not a POMDP"),
+    (program(LOOP, "player p m endplayer", "smg"), "only an MDP or a DTMC"),
     (program(LOOP, "rewards true: log(x+2, 2); endrewards"), "no log"),
     (program(LOOP, "rewards true: pow(2, 0.5); endrewards"), "fractional power"),
     (program(LOOP, 'label "init" = x=1;'), "'init' is built in"),
