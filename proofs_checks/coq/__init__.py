@@ -1,0 +1,1 @@
+"""The Coq proofs, and what ties them to the Python code."""

@@ -1,0 +1,86 @@
+"""Writes the bounds that the theorems mention in Coq, so that a changed formula breaks a proof."""
+
+from collections.abc import Iterable, Iterator
+
+import sympy
+
+from satmdp.bounds import BOUNDS
+from satmdp.bounds.formulas.symbols import NOTATION
+
+_USED = (
+    *("lemma-1", "eq-23", "lemma-2", "lemma-2.sharp", "theta-star", "epsilon-star"),
+    *(
+        "lemma-3",
+        "lemma-3.sharp",
+        "theta",
+        "epsilon",
+        "lemma-4",
+        "eq-26",
+        "theorem-5",
+        "theorem-5.sharp",
+    ),
+    *("cover-time", "cover-time.sharp", "eq-3"),
+)
+_HEAD = """\
+(* Written from satmdp.bounds by formulas.py. *)
+From Satmdp Require Import Probability.
+"""
+_FUNCTIONS = {
+    sympy.exp: "exp",
+    sympy.log: "ln",
+    sympy.ceiling: "ceiling",
+    sympy.harmonic: "harmonic",
+}
+
+
+def coq_name(id: str) -> str:
+    return id.replace("-", "_").replace(".", "_")
+
+
+def formulas_source() -> str:
+    """The text of Generated/Formulas.v."""
+    return "\n".join([_HEAD, *(text for id in _USED for text in _definitions(id))])
+
+
+def _definitions(id: str) -> Iterator[str]:
+    bound = BOUNDS[id]
+    yield _definition(coq_name(id), [bound.expression])
+    if bound.hypotheses:
+        yield _definition(f"{coq_name(id)}_applies", [h.relation for h in bound.hypotheses])
+
+
+def _definition(name: str, parts: list[sympy.Basic]) -> str:
+    """The parameters come in the order of the table of symbols."""
+    used = [symbol for symbol in NOTATION if any(part.has(symbol) for part in parts)]
+    parameters = "".join(f" ({symbol.name} : R)" for symbol in used)
+    body = " /\\ ".join(map(_term, parts))
+    return f"Definition {name}{parameters} :=\n  {body}.\n"
+
+
+def _term(node: sympy.Basic) -> str:
+    if node.is_Symbol:
+        return str(node.name)
+    if node.is_Rational:
+        return str(node) if node.is_Integer and node >= 0 else f"({node})"
+    if node.is_Relational:
+        return f"{_term(node.lhs)} {node.rel_op} {_term(node.rhs)}"
+    if node.is_Add or node.is_Mul:
+        return _joined(" + " if node.is_Add else " * ", node.args)
+    if node.func in _FUNCTIONS:
+        return f"({_FUNCTIONS[node.func]} {_term(node.args[0])})"
+    if node.is_Pow:
+        base, exponent = node.args
+        if exponent.is_negative:
+            return f"(/ {_term(base**-exponent)})"
+        if exponent == sympy.S.Half:
+            return f"(sqrt {_term(base)})"
+        if exponent.is_Integer:
+            return f"({_term(base)} ^ {exponent})"
+        if base.is_positive:
+            return f"(Rpower {_term(base)} {_term(exponent)})"
+    raise NotImplementedError(f"{node} cannot be written in Coq")
+
+
+def _joined(operator: str, nodes: Iterable[sympy.Basic]) -> str:
+    """Sorted, so that the text does not depend on the version of sympy."""
+    return f"({operator.join(sorted(map(_term, nodes)))})"
