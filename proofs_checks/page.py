@@ -17,6 +17,7 @@ from satmdp.reference.formats.files import write_text
 from .checks.evidence import Depth, Evidence, short_ratio
 from .claims import CLAIMS, SECTIONS, repair_of
 from .claims.support.counterexamples import file_of
+from .coq.record import checked_theorem
 from .ledger.summary import overview
 from .ledger.verdicts import RECORD, ClaimResult, find, recorded, run_checks, settle
 
@@ -113,7 +114,7 @@ def _markdown(block: Block) -> str:
 def _row(id: str, record: Record) -> str:
     found = record[id]
     verdict = f"**{found['verdict']}**"
-    if found["verdict"] in ("tested", "open") or not CLAIMS[id].check:
+    if found["verdict"] in ("tested", "open") or not CLAIMS[id].check or checked_theorem(id):
         verdict += f": {_escaped(found['reason'])}"
     claim = CLAIMS[id]
     reading = claim.reading and f" Reading: {claim.reading}"
@@ -164,7 +165,7 @@ def rewrite(ids: list[str]) -> None:
 
 
 def _own_evidence(kept: Mapping[str, Any]) -> Evidence:
-    """What the entry's check found, before anything beneath it weakened that."""
+    """What the entry's check found, before Coq raised that or anything beneath weakened it."""
     own = kept.get("own", kept)
     return Evidence(verdict=own["verdict"], reason=own["reason"])
 

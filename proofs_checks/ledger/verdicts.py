@@ -17,6 +17,7 @@ from satmdp.reference.parallel import run_tasks
 from ..checks.evidence import Depth, Evidence, Verdict, short_ratio
 from ..claims import CLAIMS, repair_of
 from ..claims.claim import Claim, Kind
+from ..coq.record import checked_theorem
 from .summary import STRONGEST_FIRST, counts, overview
 
 DEFAULT_EXAMPLES = 200
@@ -41,6 +42,7 @@ class ClaimResult(Evidence):
     statement: str
     proof: ProofStatus
     recorded: Verdict | None
+    machine_checked: str | None
     given: Mapping[str, Verdict]
     rests_on: Mapping[str, Verdict]
     reading: str
@@ -59,6 +61,7 @@ class ClaimResult(Evidence):
             "kind": self.kind,
             **super().to_json(),
             **{key: getattr(self, key) for key in ("statement", "proof", "recorded", "repair")},
+            "machine_checked": self.machine_checked,
             "given": dict(self.given),
             "rests_on": dict(self.rests_on),
             "reading": self.reading or None,
@@ -100,6 +103,8 @@ class ClaimResult(Evidence):
             return f"under one reading; {repair}" if self.reading else repair
         if weakest := [id for id, verdict in self.given.items() if verdict == self.verdict]:
             return textwrap.shorten(f"given {', '.join(weakest)}", 44, placeholder=" ...")
+        if self.machine_checked:
+            return "checked by Coq"
         if self.verdict == "tested" and self.cases:
             return f"{self.cases:,} cases"
         return textwrap.shorten(self.reason, 44, placeholder=" ...")
@@ -186,7 +191,8 @@ def settle(ids: Iterable[str], evidence: Mapping[str, Evidence]) -> dict[str, Cl
         claim = CLAIMS[id]
         parts, given = tuple(map(result, claim.parts)), list(map(result, claim.given))
         used = list(map(result, claim.uses)) or given
-        found = _conditional(claim, _combined(evidence.get(id), parts), given)
+        own, theorem = _with_coq(evidence.get(id), checked_theorem(id))
+        found = _conditional(claim, _combined(own, parts), given)
         return ClaimResult(
             **{name: getattr(found, name) for name in Evidence.__dataclass_fields__},
             id=id,
@@ -194,6 +200,7 @@ def settle(ids: Iterable[str], evidence: Mapping[str, Evidence]) -> dict[str, Cl
             statement=claim.statement,
             proof=_proof_status(claim, found.verdict, used),
             recorded=recorded().get(id, {}).get("verdict"),
+            machine_checked=theorem,
             given={other.id: other.verdict for other in given},
             rests_on={other.id: other.verdict for other in used},
             reading=claim.reading,
@@ -244,6 +251,13 @@ def _weakness(evidence: Evidence) -> int:
 
 def _with_verdicts(verdicts: Mapping[str, Verdict]) -> str:
     return ", ".join(f"{id} ({verdict})" for id, verdict in verdicts.items())
+
+
+def _with_coq(own: Evidence | None, theorem: str | None) -> tuple[Evidence | None, str | None]:
+    """A theorem counts only if sampling agrees, since that ties it to the Python code."""
+    if not (own and theorem and own.verdict == "tested"):
+        return own, None
+    return replace(own, verdict="proved", reason=f"{theorem} in Coq, and {own.reason}"), theorem
 
 
 def _combined(own: Evidence | None, parts: tuple[ClaimResult, ...]) -> Evidence | None:

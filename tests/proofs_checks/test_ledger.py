@@ -70,7 +70,8 @@ def test_no_search_depends_on_luck():
     for id, claim in CLAIMS.items():
         if isinstance(claim.check, Search) and claim.check.cases is not None:
             stored_only = replace(claim.check, cases=None)
-            assert stored_only(Depth(0, 1)).verdict == RECORD[id]["verdict"], id
+            own = RECORD[id].get("own", RECORD[id])
+            assert stored_only(Depth(0, 1)).verdict == own["verdict"], id
 
 
 def test_every_model_file_is_a_counterexample():
@@ -176,7 +177,7 @@ def test_a_wrong_solver_changes_a_verdict(satmdp_cli, monkeypatch):
     monkeypatch.setattr(satmdp.reference, "diameter", lambda mdp: true(mdp) + 1)
     run = satmdp_cli("check", "proposition-4", "--examples", 5)
     assert run.status == 1
-    assert "refuted (recorded: tested)" in run.out
+    assert "refuted (recorded: proved)" in run.out
 
 
 def test_an_interrupted_run_reports_what_it_finished():

@@ -20,7 +20,9 @@ from satmdp.proofs_checks.ledger import verdicts
 MEASURED = {
     id: Fraction(entry["ratio"])
     for id, entry in verdicts.recorded().items()
-    if entry["verdict"] == "tested" and entry["ratio"] and isinstance(CLAIMS[id].check, Search)
+    if entry["verdict"] in ("tested", "proved")
+    and entry["ratio"]
+    and isinstance(CLAIMS[id].check, Search)
 }
 
 
