@@ -30,6 +30,9 @@ def command(
     full_diameter_run: Annotated[
         bool, typer.Option("--full-diameter-run", help="Never abandon the diameter estimation.")
     ] = False,
+    sampler: Annotated[
+        str, typer.Option(metavar="NAME", help="How samples are collected: gosprl or routes.")
+    ] = "gosprl",
     plot: Annotated[
         str | None, typer.Option(metavar="FILE", help="Draw the regret: .png, .svg or .pdf.")
     ] = None,
@@ -45,12 +48,14 @@ def command(
     """Run learners on a model, and report their mean regret."""
     from satmdp.reference.learners import simulate
     from satmdp.reference.learners.algorithms.catalogue import read_learner, read_name
+    from satmdp.reference.learners.algorithms.satisficing import read_sampler
     from satmdp.reference.learners.simulation.many_runs import side_by_side
     from ..regret_plot import check_plot_path, draw
 
     names = list(dict.fromkeys(map(read_name, ",".join(learner).replace(",", " ").split() or [""])))
     for name in names:
         read_learner(name, sigma)
+    collector = read_sampler(sampler)
     if trace is not None and len(names) > 1:
         raise InvalidInput("a trace holds one run; give --trace with one learner")
     if reading.rewards in (["fixed"], ["bernoulli"]):
@@ -82,6 +87,7 @@ def command(
                     seed=seed,
                     rewards="fixed" if fixed_rewards else "bernoulli",
                     full_diameter_run=full_diameter_run,
+                    sampler=collector,
                     trace=trace,
                     executor=executor,
                     progress=partial(report, name),

@@ -9,7 +9,7 @@ from satmdp.reference.errors import InvalidInput, quoted
 from satmdp.reference.model.float_intake import read_sigma
 from ..protocol import Learner, Setting
 from .base import Driven
-from .satisficing import SatRL, SatRL2, SatUCRL
+from .satisficing import Sampler, SatRL, SatRL2, SatUCRL, read_sampler
 from .ucrl2 import UCRL2
 
 Factory = Callable[[Setting], Learner]
@@ -20,16 +20,21 @@ _MAX_SIGMA = 10**6
 
 
 def read_learner(
-    learner: str | type[Learner] | Factory, sigma: object, *, full_diameter_run: bool = False
+    learner: str | type[Learner] | Factory,
+    sigma: object,
+    *,
+    full_diameter_run: bool = False,
+    sampler: Sampler = "gosprl",
 ) -> tuple[str, Factory, Fraction | None]:
     """The learner's name, a function that builds it, and σ."""
+    sampler = read_sampler(sampler)
     level = None if sigma is None else read_sigma(sigma)
     if level is not None and abs(level) > _MAX_SIGMA:
         raise InvalidInput(f"sigma is {brief(level)}, but rewards lie in [0, 1]")
     if name := name_of(learner):
         if level is None and name != "ucrl2":
             raise InvalidInput(f"{name} needs a satisfaction level: --sigma, or sigma= in Python")
-        return name, partial(_build, name, full_diameter_run), level
+        return name, partial(_build, name, full_diameter_run, sampler), level
     if Driven in getattr(learner, "__mro__", ()):
         raise InvalidInput(
             f"give one of {', '.join(NAMES)}, or a function from a Setting to a learner"
@@ -39,6 +44,8 @@ def read_learner(
             f"the learner must be a name, or a function from a Setting to a new learner, "
             f"not {quoted(learner)}"
         )
+    if sampler != "gosprl":
+        raise InvalidInput("sampler= is for our own learners; a function builds its learner itself")
     return getattr(learner, "__name__", type(learner).__name__), learner, level
 
 
@@ -57,16 +64,18 @@ def read_name(text: str) -> str:
     return name
 
 
-def _build(name: str, full_diameter_run: bool, setting: Setting) -> Learner:
+def _build(name: str, full_diameter_run: bool, sampler: Sampler, setting: Setting) -> Learner:
     actions, sigma, horizon = setting.actions, setting.sigma, setting.horizon
     if name == "ucrl2":
         return UCRL2(actions, horizon=horizon)
     assert sigma is not None
     if name == "sat-rl2":
-        return SatRL2(actions, sigma=sigma)
+        return SatRL2(actions, sigma=sigma, sampler=sampler)
     if name == "sat-rl":
-        return SatRL(actions, sigma=sigma, full_diameter_run=full_diameter_run)
-    return SatUCRL(actions, sigma=sigma, horizon=horizon, full_diameter_run=full_diameter_run)
+        return SatRL(actions, sigma=sigma, full_diameter_run=full_diameter_run, sampler=sampler)
+    return SatUCRL(
+        actions, sigma=sigma, horizon=horizon, full_diameter_run=full_diameter_run, sampler=sampler
+    )
 
 
 def start(factory: Factory, setting: Setting) -> Learner:

@@ -31,7 +31,7 @@ class DiameterEstimation(Finite):
         self._epsilon = read_parameter(epsilon, "epsilon", most=Fraction(1))
         self.finished = self._samples.num_states == 1
         self.estimate: float | None = 0.0 if self.finished else None
-        if not self.finished and _needed(self._samples, self._delta, self._epsilon / 2) > 10**15:
+        if not self.finished and needed(self._samples, self._delta, self._epsilon / 2) > 10**15:
             raise InvalidInput("so small an epsilon needs more than 1e15 samples of every pair")
 
     def _play(self) -> Iterator[int]:
@@ -51,7 +51,7 @@ def estimate(
     for doublings in count():
         guess = 1 << doublings
         accuracy = epsilon / guess
-        yield from collector.collect(_needed(samples, delta, accuracy / 2))
+        yield from collector.collect(needed(samples, delta, accuracy / 2))
         seen = Estimates(samples)
         sets = balls(seen.transitions, accuracy / 2)
         longest = max(
@@ -63,7 +63,7 @@ def estimate(
     return (1 + 2 * accuracy * longest) * longest
 
 
-def _needed(samples: Samples, delta: float, radius: float) -> int:
+def needed(samples: Samples, delta: float, radius: float) -> int:
     """The least n at which a time-uniform L1 bound on every row is within the radius."""
     free = samples.num_states - 1
     union = log(samples.num_states * samples.num_actions / delta)

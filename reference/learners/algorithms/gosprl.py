@@ -9,7 +9,7 @@ import numpy as np
 from satmdp.reference.model.rationals import Exact, whole_number
 from satmdp.reference.results import Policy
 from .base import Finite, read_parameter
-from .optimistic_iteration import Estimates, boxes, shortest_paths
+from .optimistic_iteration import Estimates, Floats, boxes, shortest_paths
 from .samples import Samples
 
 # The boxes hold at all times with probability 1 − δ only up to here.
@@ -31,11 +31,15 @@ class GOSPRL(Finite):
         yield from self._collector.collect(self._target)
 
 
-class _Route(NamedTuple):
-    """A way to some goals. It is out of date in state s once (s, policy[s]) has `expiry[s]`."""
+class Route(NamedTuple):
+    """A way to some goals. It is out of date in state s once (s, policy[s]) has `expiry[s]`.
+
+    The policy is greedy for the optimistic `times`.
+    """
 
     policy: Policy
     expiry: list[int]
+    times: Floats
 
 
 class Collector:
@@ -44,7 +48,7 @@ class Collector:
     def __init__(self, samples: Samples, delta: float) -> None:
         self._samples = samples
         self._delta = delta
-        self._routes: dict[frozenset[int], _Route] = {}
+        self._routes: dict[frozenset[int], Route] = {}
 
     def collect(self, target: int) -> Iterator[int]:
         """Play until every pair has `target` samples. δ affects only how long that takes."""
@@ -64,15 +68,15 @@ class Collector:
                 route = self._plan(goals)
             yield route.policy[state]
 
-    def _plan(self, goals: frozenset[int]) -> _Route:
+    def _plan(self, goals: frozenset[int]) -> Route:
         samples, seen = self._samples, Estimates(self._samples)
         counts, rows = seen.counts[..., None], seen.transitions
         share = np.log(2 * samples.num_states * samples.num_actions * counts / self._delta) / counts
         widths = 2 * np.sqrt(rows * (1 - rows) * share) + 6 * share  # empirical Bernstein
         sets = boxes(np.maximum(rows - widths, 0), np.minimum(rows + widths, 1))
-        _, policy = shortest_paths(seen, goals, sets, 1 / (2 * (samples.steps + 1)))
+        times, policy = shortest_paths(seen, goals, sets, 1 / (2 * (samples.steps + 1)))
         if len(self._routes) >= _KEPT_ROUTES:
             self._routes.clear()
         expiry = [max(1, 2 * samples.pairs[s][a].visits) for s, a in enumerate(policy)]
-        self._routes[goals] = route = _Route(policy, expiry)
+        self._routes[goals] = route = Route(policy, expiry, times)
         return route

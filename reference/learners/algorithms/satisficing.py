@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count
+from typing import Literal
 
+from satmdp.reference.errors import InvalidInput, quoted
 from satmdp.reference.model.float_intake import read_sigma
 from satmdp.reference.model.rationals import Exact
 from ..protocol import Episode
@@ -13,18 +15,32 @@ from .gosprl import Collector
 from .optimistic_iteration import Estimates
 from .plan_cache import CachedPlanner
 from .planning import Plan, Planner
+from .route_sampler import RouteSampler
 from .samples import Samples
 
+Sampler = Literal["gosprl", "routes"]
+
 _DELTA_G = _EPSILON_G = 0.5
+
+
+def read_sampler(sampler: object) -> Sampler:
+    if not isinstance(sampler, str) or sampler not in ("gosprl", "routes"):
+        raise InvalidInput(f'the sampler is "gosprl" or "routes", not {quoted(sampler)}')
+    return "routes" if sampler == "routes" else "gosprl"
 
 
 class _Satisficer(Driven):
     """What the three algorithms share: all but the end of initialisation, and exploration."""
 
-    def __init__(self, actions: Sequence[int], sigma: Exact | float, cache: bool) -> None:
+    def __init__(
+        self, actions: Sequence[int], sigma: Exact | float, cache: bool, sampler: Sampler
+    ) -> None:
         super().__init__(actions)
         self._planner = (CachedPlanner if cache else Planner)(self._samples, read_sigma(sigma))
-        self._gosprl = Collector(self._samples, _DELTA_G)
+        routes = read_sampler(sampler) == "routes"
+        self._sampler = (
+            RouteSampler(self._samples) if routes else Collector(self._samples, _DELTA_G)
+        )
         self._target = self._samples.num_states + 1  # b
 
     def _play(self) -> Iterator[int]:
@@ -35,7 +51,7 @@ class _Satisficer(Driven):
             yield from self._explore(number) if plan is None else self._exploit(number, plan)
 
     def _initialise(self) -> Iterator[int]:
-        return self._gosprl.collect(self._target)
+        return self._sampler.collect(self._target)
 
     def _exploit(self, number: int, plan: Plan) -> Iterator[int]:
         samples, policy, unvisited = self._samples, plan.policy, set(plan.recurrent)
@@ -48,7 +64,7 @@ class _Satisficer(Driven):
     def _explore(self, number: int) -> Iterator[int]:
         self.episode = Episode(number, "exploration")
         self._target += self._samples.num_states
-        return self._gosprl.collect(self._target)
+        return self._sampler.collect(self._target)
 
 
 class SatRL2(_Satisficer):
@@ -57,14 +73,22 @@ class SatRL2(_Satisficer):
     Without `cache` the empirical MDP is solved before every episode. The actions are the same.
     """
 
-    def __init__(self, actions: Sequence[int], *, sigma: Exact | float, cache: bool = True) -> None:
-        super().__init__(actions, sigma, cache)
+    def __init__(
+        self,
+        actions: Sequence[int],
+        *,
+        sigma: Exact | float,
+        cache: bool = True,
+        sampler: Sampler = "gosprl",
+    ) -> None:
+        super().__init__(actions, sigma, cache, sampler)
 
 
 class SatRL(_Satisficer):
     """Algorithm 1: estimates the diameter until the empirical MDP communicates.
 
     The estimate is never used, so it is abandoned at that step, unless `full_diameter_run`.
+    With `sampler="routes"` in place of GOSPRL there is no estimation, and this is SatRL2.
     Without `cache` the empirical MDP is solved before every episode. The actions are the same.
     """
 
@@ -75,16 +99,18 @@ class SatRL(_Satisficer):
         sigma: Exact | float,
         full_diameter_run: bool = False,
         cache: bool = True,
+        sampler: Sampler = "gosprl",
     ) -> None:
-        super().__init__(actions, sigma, cache)
+        super().__init__(actions, sigma, cache, sampler)
         self._full_diameter_run = full_diameter_run
 
     def _initialise(self) -> Iterator[int]:
         yield from super()._initialise()
         if self._samples.communicating():
             return
+        assert isinstance(self._sampler, Collector)  # The other leaves it communicating.
         for action in diameter_estimation.estimate(
-            self._samples, self._gosprl, _DELTA_G, _EPSILON_G
+            self._samples, self._sampler, _DELTA_G, _EPSILON_G
         ):
             yield action
             if not self._full_diameter_run and self._samples.communicating():
@@ -107,8 +133,11 @@ class SatUCRL(SatRL):
         horizon: int,
         full_diameter_run: bool = False,
         cache: bool = True,
+        sampler: Sampler = "gosprl",
     ) -> None:
-        super().__init__(actions, sigma=sigma, full_diameter_run=full_diameter_run, cache=cache)
+        super().__init__(
+            actions, sigma=sigma, full_diameter_run=full_diameter_run, cache=cache, sampler=sampler
+        )
         self._delta = 1 / (3 * read_horizon(horizon))
         self._own = Samples([len(pairs) for pairs in self._samples.pairs])
         self._length = Fraction(self._own.num_actions * self._own.num_states, 8)  # b_u

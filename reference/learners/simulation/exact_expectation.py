@@ -16,6 +16,7 @@ from satmdp.reference.model.rationals import Exact, is_integer, whole_number
 from satmdp.reference.quantities.of_a_model import optimal_gain
 from ..algorithms.base import read_horizon
 from ..algorithms.catalogue import Factory, no_such_action, read_learner, start
+from ..algorithms.satisficing import Sampler
 from ..protocol import PHASES, Episode, Learner, Phase, Setting
 from .regret import Rewards, Tariff, check_learnable, read_episode, read_rewards
 
@@ -54,6 +55,7 @@ def expected_regret(
     horizon: int,
     sigma: Exact | float | None = None,
     rewards: Rewards = "bernoulli",
+    sampler: Sampler = "gosprl",
     max_steps: int = 1_000_000,
 ) -> ExpectedRegret:
     """For a learner that makes no random choices.
@@ -63,7 +65,7 @@ def expected_regret(
     >>> expected_regret(load("bandit:arms=1"), "ucrl2", horizon=3).regret
     Fraction(0, 1)
     """
-    _, factory, level = read_learner(learner, sigma)
+    _, factory, level = read_learner(learner, sigma, sampler=sampler)
     horizon, fixed = read_horizon(horizon), read_rewards(rewards) == "fixed"
     most = whole_number(max_steps, "max_steps", least=1) // horizon
     check_learnable(mdp)

@@ -18,6 +18,7 @@ from satmdp.reference.parallel import run_tasks
 from satmdp.reference.quantities.of_a_model import optimal_gain
 from ..algorithms.base import read_actions, read_horizon
 from ..algorithms.catalogue import Factory, name_of, read_learner
+from ..algorithms.satisficing import Sampler
 from ..protocol import PHASES, Learner, Phase
 from ..traces.writer import Header, writing
 from .one_run import Experiment, Run, Simulator
@@ -89,6 +90,7 @@ def simulate(
     seed: int = 0,
     rewards: Rewards = "bernoulli",
     full_diameter_run: bool = False,
+    sampler: Sampler = "gosprl",
     trace: FilePath | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -102,7 +104,9 @@ def simulate(
     >>> found.learner, 0 < found.regret.mean[-1] < 500
     ('ucrl2', True)
     """
-    name, factory, level = read_learner(learner, sigma, full_diameter_run=full_diameter_run)
+    name, factory, level = read_learner(
+        learner, sigma, full_diameter_run=full_diameter_run, sampler=sampler
+    )
     horizon = read_horizon(horizon)
     count = whole_number(runs, "runs", least=1, most=MAX_RUNS)
     seed, rewards = whole_number(seed, "seed", most=2**64), read_rewards(rewards)
@@ -115,7 +119,9 @@ def simulate(
 
     finished = []
     if trace is not None:
-        with writing(trace, Header(name, actions, level, horizon)) as recorder:
+        # The route sampler initialises until the empirical MDP communicates, as SAT-RL does.
+        rules = "sat-rl" if (name, sampler) == ("sat-rl2", "routes") else name
+        with writing(trace, Header(rules, actions, level, horizon)) as recorder:
             finished.append(Simulator(experiment).run(0, recorder))
     size = min(max(1, _BATCH_STEPS // horizon), _BATCH_RUNS)
     batches = [range(i, min(i + size, count)) for i in range(len(finished), count, size)]

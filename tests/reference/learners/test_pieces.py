@@ -170,7 +170,7 @@ def test_gosprl_learns_the_way():
     ("states", "radius", "needed"), [(2, 1 / 4, 279), (2, 1 / 8, 1314), (6, 1 / 4, 1130)]
 )
 def test_samples_for_the_diameter(states, radius, needed):
-    assert diameter_estimation._needed(Samples([2] * states), 0.5, radius) == needed
+    assert diameter_estimation.needed(Samples([2] * states), 0.5, radius) == needed
 
 
 @pytest.mark.parametrize(

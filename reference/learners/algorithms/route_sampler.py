@@ -1,0 +1,56 @@
+"""A sampler that travels by the fastest policies of the empirical MDP, in exact arithmetic.
+
+It needs no optimism and no confidence parameter. docs/regret.md bounds its steps.
+"""
+
+from collections.abc import Iterator
+
+from satmdp.reference.model.mdp import MDP
+from satmdp.reference.solvers.graph import Choice, reachable, whole
+from satmdp.reference.solvers.times.hitting import least_times
+from .samples import Samples
+
+
+class RouteSampler:
+    """Stands in for GOSPRL's Collector, and makes the diameter estimation needless."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._samples = samples
+
+    def collect(self, target: int) -> Iterator[int]:
+        """Play until the empirical MDP communicates and every pair has `target` samples."""
+        samples = self._samples
+        while not samples.communicating():
+            yield from self._round()
+        wanted = {state: [target] * len(pairs) for state, pairs in enumerate(samples.pairs)}
+        yield from self._fill(wanted)
+
+    def _round(self) -> Iterator[int]:
+        """One more sample of every pair that seen transitions reach, unless a step leaves them."""
+        samples, seen = self._samples, self._samples.model()
+        inside = reachable(seen, whole(seen), [samples.state])
+        return self._fill({s: [pair.visits + 1 for pair in samples.pairs[s]] for s in inside})
+
+    def _fill(self, wanted: dict[int, list[int]]) -> Iterator[int]:
+        """Bring the pairs of these states to these counts. Leaving the states ends it."""
+        samples = self._samples
+
+        def lacking(state: int) -> list[int]:
+            return [a for a, p in enumerate(samples.pairs[state]) if p.visits < wanted[state][a]]
+
+        while samples.state in wanted:
+            if actions := lacking(samples.state):
+                yield min(actions, key=lambda a: samples.pairs[samples.state][a].visits)
+                continue
+            if not any(map(lacking, wanted)):
+                return
+            seen = samples.model()
+            nearest = next(filter(lacking, reachable(seen, whole(seen), [samples.state])))
+            # A trip keeps its policy, since D_W bounds the time of a stationary one only.
+            policy = self._route(seen, list(wanted), nearest)
+            while samples.state in wanted and not lacking(samples.state):
+                yield policy[samples.state]
+
+    def _route(self, seen: MDP, inside: list[int], goal: int) -> Choice:
+        """The fastest policy to the goal. It arrives from every state inside, by seen moves."""
+        return least_times(seen, {s: range(len(seen.transitions[s])) for s in inside}, {goal})[1]
