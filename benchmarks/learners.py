@@ -1,11 +1,13 @@
-"""The learners' speed, and their regret at long horizons. docs/learners.md has the results.
+"""The learners' speed, and their regret at long horizons. The docs have the results.
 
     python benchmarks/learners.py speed [--peer PYTHON]
     python benchmarks/learners.py regret [--runs N] [--jobs N]
+    python benchmarks/learners.py bounds [--runs N] [--jobs N]
 
 PYTHON is the interpreter of a separate environment with statisticalRL-learners and
 statisticalRL-environments, whose pinned NumPy is too old for satmdp. Speed is the best of three
-runs in CPU time, without imports. The exit status is 1 if a target of docs/learners.md is missed.
+runs in CPU time, without imports. The exit status is 1 if a target of docs/learners.md is missed,
+or a mean regret is above its bound in docs/regret.md.
 """
 
 import argparse
@@ -106,20 +108,55 @@ def regret(runs, jobs):
     return met
 
 
+def bounds(runs, jobs):
+    """Both samplers' σ-regret, and each explicit bound over it."""
+    import satmdp
+    from satmdp.cli.workers import executor
+    from satmdp.reference.learners import simulate
+
+    swap = satmdp.MDP([[[0, 1]] * 2, [[1, 0]] * 2], [["1/8", "7/8"]] * 2)
+    # Action 1 advances, and action 0 does so with probability 1/2 and else resets.
+    steps = [[{0: "1/2", s + 1: "1/2"}, {s + 1: 1}] for s in range(7)]
+    lock = satmdp.MDP([*steps, [{0: 1}] * 2], [[1, 1]] * 8)
+    cases = [("swap", "1/2"), ("lock", "1/2"), ("riverswim", "3/10"), ("riverswim", "21/50")]
+    cases += [("garnet:states=5,actions=3,successors=3", "4/5"), ("grid:size=2", "1/10")]
+    learners = {
+        "theorem-2.explicit": ("sat-rl", "gosprl"),
+        "theorem-6.explicit": ("sat-rl2", "gosprl"),
+        "theorem-2.routes": ("sat-rl", "routes"),
+    }
+    print("| Model | σ | Bound | σ-regret | Its bound | Ratio |\n" + "|---" * 6 + "|")
+    met = True
+    with executor(jobs, None) as pool:
+        for model, sigma in cases:
+            mdp = {"swap": swap, "lock": lock}.get(model) or satmdp.load(model)
+            limits = satmdp.bounds.on_model(satmdp.analyze(mdp, sigma, budget=None), learners)
+            for id, (name, sampler) in learners.items():
+                setting = {"sigma": sigma, "horizon": HORIZON // 20, "runs": runs}
+                curve = simulate(mdp, name, **setting, sampler=sampler, executor=pool).sigma_regret
+                limit = float(limits[id].value.upper)
+                cells = [model, sigma, id, mean(curve, -1), f"{limit:.3g}"]
+                print(f"| {' | '.join(cells)} | {limit / curve.mean[-1]:.2g} |", flush=True)
+                met &= curve.mean[-1] <= limit
+    return met
+
+
 def mean(curve, index):
     return f"{curve.mean[index]:,.0f} ± {curve.stderr[index] or 0:,.0f}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["speed", "regret", "peer"])
+    parser.add_argument("what", choices=["speed", "regret", "bounds", "peer"])
     parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     if given.what == "peer":
         return print(peer_speed())
-    sys.exit(not (speed(given.peer) if given.what == "speed" else regret(given.runs, given.jobs)))
+    if given.what == "speed":
+        sys.exit(not speed(given.peer))
+    sys.exit(not (regret if given.what == "regret" else bounds)(given.runs, given.jobs))
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class BoundValue(Result):
         bound = self.bound
         yield from (*bound._blocks(), "")
         used = symbols_of(bound.expression, self._given)
-        rows = [[text(symbol), symbol.name, _meaning(symbol)] for symbol in used]
+        rows = [[text(symbol), symbol.name, _meaning(symbol, self._given)] for symbol in used]
         yield from (Table(["symbol", "--set", "meaning"], rows), "")
         if len(self.terms) > 1 and any(t.value or t.order_of for t in self.terms):
             rows = [[t.name, text(t.expression), _either(t.value, t.order_of)] for t in self.terms]
@@ -109,8 +109,8 @@ class BoundValues(dict[str, BoundValue], Result):
             yield f"not applicable, since {reason}: {', '.join(ids)}"
 
 
-def _meaning(symbol: sympy.Symbol) -> str:
-    defined = DEFINITIONS.get(symbol)
+def _meaning(symbol: sympy.Symbol, given: frozenset[str]) -> str:
+    defined = None if symbol.name in given else DEFINITIONS.get(symbol)
     if defined:
         return f"unless set, {defined.text}"
     known = NOTATION.get(symbol) or QUANTITIES.get(symbol.name)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import sympy
 from sympy.codegen.cfunctions import log2
 
-from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput
+from satmdp.reference import Analysis, AssumptionError, Enclosure, InvalidInput, compute
 from satmdp.reference.budget import DEFAULT_SECONDS, Budget
 from satmdp.reference.errors import quoted
 from satmdp.reference.model.mdp import require_unit_rewards
@@ -29,16 +30,29 @@ from .bound_value import BoundValues, Value
 MAIN_BOUNDS = (
     *("theta", "theta-star", "epsilon", "epsilon-star", "theta-m", "theta-prime-m", "beta"),
     *("proposition-1", "theorem-1", "theorem-2", "theorem-3", "theorem-4", "theorem-6"),
-    *("theorem-7", "theorem-2.repaired", "theorem-4.repaired", "theorem-6.repaired"),
+    *("theorem-7", "theorem-2.explicit", "theorem-2.routes", "theorem-3.explicit"),
+    *("theorem-6.explicit", "theorem-2.repaired", "theorem-4.repaired", "theorem-6.repaired"),
 )
+# These also hold where no policy is below σ, with no exploitation term.
+_WITHOUT_POOR_POLICIES = (
+    *("theorem-2.explicit", "theorem-2.routes", "theorem-6.explicit"),
+    *("theorem-2.repaired", "theorem-6.repaired"),
+)
+# The symbols that are worked out here, each with the keys of `analyze` that it needs.
+_DERIVED = {
+    sym.MIXING.name: (sym.GAP.name, sym.D_W.name),
+    sym.COVER.name: (sym.D_W.name,),
+    sym.BIAS_SPAN.name: (sym.D.name,),
+    sym.POOR_SPAN.name: (sym.MIN_GAP.name, sym.D_W.name),
+}
 # The symbols that `analyze` gives from the model and σ alone.
 _QUANTITIES = [
     key
     for key, row in QUANTITIES.items()
-    if {"sigma"}.issuperset(row.inputs) and any(symbol.name == key for symbol in sym.NOTATION)
+    if {"sigma"}.issuperset(row.inputs)
+    and any(symbol.name == key for symbol in sym.NOTATION)
+    and key not in _DERIVED
 ]
-# The keys of `analyze` that enclose these two where they are too costly to compute.
-_DERIVED = {sym.MIXING.name: (sym.GAP.name, sym.D_W.name), sym.COVER.name: (sym.D_W.name,)}
 _WHY_UNDEFINED = {
     sym.GAP.name: "Δ_g is undefined, as no policy falls short of ρ*",
     sym.MIN_GAP.name: "the σ-gaps are undefined, as no policy falls short of σ",
@@ -77,12 +91,15 @@ def on_model(
     given |= settings
 
     results = BoundValues()
+    all_satisfice = _is_empty(analysis, sym.MAX_GAP.name) and sym.MAX_GAP.name not in settings
     for bound in bounds:
+        if all_satisfice and bound.id in _WITHOUT_POOR_POLICIES:
+            bound = _without_exploitation(bound)
         names = _names(bound, given)
         faults = _faults(bound, analysis, [name for name in names if name not in settings])
         for name in _DERIVED.keys() & names - given.keys():
             if not faults and all(getattr(analysis, key) is not None for key in _DERIVED[name]):
-                given[name] = _derive(name, analysis)
+                given[name] = derived_value(name, analysis)
         own = _own_values(bound, analysis, settings)
         faults += tuple(f"{name} is undefined" for name, value in own.items() if value is None)
         results[bound.id] = assess(bound, given | own, faults)
@@ -131,15 +148,33 @@ def _faults(bound: Bound, analysis: Analysis, names: list[str]) -> tuple[str, ..
             require_unit_rewards(analysis.model)
         except AssumptionError as error:
             return (str(error),)
-    asked = [
-        key for key in analysis.computed if analysis.sigma is not None or not QUANTITIES[key].inputs
-    ]
-    empty = [name for name in names if name in asked and getattr(analysis, name) is None]
+    empty = [name for name in names if name in _WHY_UNDEFINED and _is_empty(analysis, name)]
     return tuple(dict.fromkeys(_WHY_UNDEFINED[name] for name in empty))
 
 
-def _derive(name: str, analysis: Analysis) -> Value:
+def _is_empty(analysis: Analysis, key: str) -> bool:
+    """Whether this gap was computed, and no policy has one."""
+    asked = key in analysis.computed and (analysis.sigma is not None or not QUANTITIES[key].inputs)
+    return asked and analysis.communicating and getattr(analysis, key) is None
+
+
+def _without_exploitation(bound: Bound) -> Bound:
+    zero = sympy.S.Zero
+    terms = (replace(t, expression=zero) if t.name == "exploitation" else t for t in bound.terms)
+    note = f"No policy is below σ, so exploitation costs nothing. {bound.note}"
+    return replace(bound, terms=tuple(terms), note=note.strip())
+
+
+def derived_value(name: str, analysis: Analysis) -> Value:
+    """The model's value of a symbol that is no key of `analyze`'s report."""
+    if name == sym.BIAS_SPAN.name:
+        span: Value = compute(analysis.model, name)
+        return span
     assert analysis.worst_case_diameter is not None
+    if name == sym.POOR_SPAN.name:
+        # A class of gain ρ has a bias span of at most min(ρ, 1 − ρ)·D_W, and ρ ≤ σ − Δ⁻.
+        share = sympy.Min(sympy.S(analysis.sigma) - sym.MIN_GAP, sympy.S.Half)
+        return value_of(share * sym.D_W, {key: getattr(analysis, key) for key in _DERIVED[name]})
     slowest = ends(analysis.worst_case_diameter)[1]
     if name == sym.COVER.name:
         return greatest_cover_term(analysis.model, slowest)

@@ -7,12 +7,13 @@ from types import MappingProxyType
 from satmdp.reference.errors import InvalidInput, quoted
 from .bound import Bound
 from .constants import CONSTANTS
+from .explicit import EXPLICIT
 from .lemmas import EQUATIONS, LEMMAS
 from .repairs import REPAIRS
 from .theorems import THEOREMS
 
 BOUNDS: Mapping[str, Bound] = MappingProxyType(
-    {bound.id: bound for bound in (*THEOREMS, *REPAIRS, *CONSTANTS, *LEMMAS, *EQUATIONS)}
+    {bound.id: bound for bound in (*THEOREMS, *EXPLICIT, *REPAIRS, *CONSTANTS, *LEMMAS, *EQUATIONS)}
 )
 
 

@@ -6,7 +6,7 @@ from sympy.codegen.cfunctions import log2
 
 from ..arithmetic.least_integer import LeastInteger
 from . import symbols as sym
-from .bound import Hypothesis, define
+from .bound import Bound, Hypothesis, define
 from .symbols import D_W, DELTA, GAP, MARGIN, MIN_GAP, THETA, THETA_STAR, A, D, S, T
 
 TWO_STATES = Hypothesis("S ≥ 2", S >= 2)
@@ -76,6 +76,21 @@ CONSTANTS = (
     _beta,
 )
 
+_OPTIMISTIC_TIME = 2 * D + D**2 / 6
+
+
+def _ours(symbol: sympy.Symbol, expression: sympy.Expr) -> Bound:
+    return define(symbol.name, sym.NOTATION[symbol].meaning, "docs/regret.md", expression)
+
+
+# The two spans are at their worst here. On a model, they are its own.
+_OURS = {
+    sym.BIAS_SPAN: D,
+    sym.POOR_SPAN: D_W / 2,
+    sym.LEG_TIME: (S - 1) * D_W + 1,
+    sym.STUCK_SAMPLES: 25 * (S - 1) * _OPTIMISTIC_TIME * log(48 * S**2 * A * _OPTIMISTIC_TIME),
+}
+
 # What a symbol stands for, unless the user sets it.
 DEFINITIONS = {
     THETA: _theta,
@@ -84,4 +99,5 @@ DEFINITIONS = {
     sym.THETA_M: _theta_m,
     sym.THETA_PRIME_M: _theta_prime_m,
     sym.BETA: _beta,
+    **{symbol: _ours(symbol, expression) for symbol, expression in _OURS.items()},
 }

@@ -137,8 +137,8 @@ def _order(node: sympy.Expr) -> list[_Monomial]:
         return [_monomial(node)]
     if node.func is sympy.ceiling:
         return _leading([_ONE, *_order(node.args[0])])
-    if node.is_Add:
-        # The only difference among the parts is θ − S, and θ ≥ 2S.
+    if node.is_Add or node.func is sympy.Max:
+        # Each difference, such as θ − S or 2/Δ⁻ − 1/Δ⁺, keeps at least half of its first term.
         added = [term for term in node.args if not term.could_extract_minus_sign()]
         return _leading([monomial for term in added for monomial in _order(term)])
     if node.is_Mul:

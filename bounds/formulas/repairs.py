@@ -26,16 +26,21 @@ _POOR_ESTIMATE = Term(
     "poor estimate",
     2 ** (4 * BETA + 3) * A**2 * S * MAX_GAP / (THETA_STAR ** (S - 1) * log(2 * THETA_STAR)),
 )
+_ON_TRUST = (
+    "It assumes that G bounds a call of GOSPRL after any history. For our GOSPRL no finite G does "
+    "that in general, where actions move differently; see {} instead."
+)
 
 REPAIRS = (
     define(
         "theorem-2.repaired",
-        "explicit, for SAT-RL",
+        "given G, for SAT-RL",
         _PLACE,
         [_FIRST_SAMPLES, _ESTIMATION, _EXPLOITATION, _EXPLORATION],
         SATISFIABLE,
         TWO_STATES,
         rests_on=("eq-10", "eq-11"),
+        note=_ON_TRUST.format("theorem-2.explicit"),
         within_horizon=True,
     ),
     define(
@@ -66,7 +71,7 @@ REPAIRS = (
     ),
     define(
         "theorem-4.repaired",
-        "explicit, for SAT-UCRL",
+        "given G, for SAT-UCRL",
         _PLACE,
         [
             *(_FIRST_SAMPLES, _ESTIMATION, _EXPLOITATION, _SHORT_EPISODES),
@@ -75,17 +80,19 @@ REPAIRS = (
         SATISFIABLE,
         TWO_STATES,
         rests_on=("eq-10", "lemma-12", "lemma-14", "eq-20"),
-        note="It grows with T, through δ, θ_M and β.",
+        note="It grows with T, through δ, θ_M and β. "
+        + _ON_TRUST.format("the proof of Theorem 4 in docs/regret.md"),
         within_horizon=True,
     ),
     define(
         "theorem-6.repaired",
-        "explicit, for SAT-RL2",
+        "given G, for SAT-RL2",
         _PLACE,
         [_FIRST_SAMPLES, _EXPLOITATION, _EXPLORATION],
         SATISFIABLE,
         TWO_STATES,
         rests_on=("eq-11",),
+        note=_ON_TRUST.format("theorem-6.explicit"),
         within_horizon=True,
     ),
     define(

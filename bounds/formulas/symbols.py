@@ -87,3 +87,9 @@ ELL_PRIME = _count("ell_prime", "ℓ′", r"{\ell'}", "the number of attempts in
 D_PI = _size("policy_diameter", "D_π", r"D_\pi")
 COVER_TIME = _size("cover_time", "τ₁", r"\tau_1", "the cover time of a chain")
 LEAST_MASS = _symbol("least_mass", "ζ", r"\zeta", "the least stationary mass of a chain")
+
+# Of our explicit bounds; constants.py says what each is unless it is set
+BIAS_SPAN = _size("bias_span", "H", "H")
+POOR_SPAN = _size("poor_span", "H⁻", "{H^-}", "the greatest bias span in a class below σ")
+LEG_TIME = _size("leg_time", "L", "L", "the expected length of a leg of GOSPRL")
+STUCK_SAMPLES = _size("stuck_samples", "ν", r"\nu", "the samples after which no route is stuck")

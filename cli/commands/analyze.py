@@ -142,5 +142,9 @@ def _keys_of_bounds(sigma: str | None) -> list[str]:
 
 
 def _worth_a_line(bound: "BoundValue") -> bool:
-    """To fit one screen, leave out what has nothing to show; `satmdp bounds` lists it all."""
+    """To fit one screen, leave out what has nothing to show, or needs a time taken on trust."""
+    from satmdp.bounds.formulas.symbols import GOSPRL_TIME
+
+    if bound.bound.expression.has(GOSPRL_TIME):
+        return False
     return bool(bound.failed or bound.vacuous_below or not bound.missing)

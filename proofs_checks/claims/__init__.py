@@ -14,6 +14,7 @@ from . import (
     tails,
 )
 from .claim import Claim
+from .regret import entries as regret
 from .runs import entries
 
 SECTIONS: Mapping[str, tuple[Claim, ...]] = {
@@ -27,6 +28,7 @@ SECTIONS: Mapping[str, tuple[Claim, ...]] = {
     "The analysis of SAT-RL and SAT-RL2": sat_rl.CLAIMS,
     "The analysis of SAT-UCRL": sat_ucrl.CLAIMS,
     "Runs of the learners": entries.CLAIMS,
+    "Our regret bounds, step by step": regret.CLAIMS,
 }
 CLAIMS: Mapping[str, Claim] = {claim.id: claim for part in SECTIONS.values() for claim in part}
 

@@ -16,7 +16,7 @@ from .support.model_facts import SIDE
 
 _GOSPRL = undecided(
     "the quoted time of GOSPRL holds with probability 1/2, which does not bound its expectation. "
-    "With a time limit on each attempt it would, as docs/proofs.md shows"
+    "With a time limit on each attempt it would, as docs/regret.md shows"
 )
 SPLIT = undecided("a sum is split into two cases, with nothing to decide")
 _ORDERS_TRUST = "that Õ drops constants, and all logarithms but that of T"
@@ -36,6 +36,19 @@ def derivation(id: str, *expected: str) -> Iterator[Step]:
 def adds_up(id: str, *expected: str) -> Argument:
     """The check that the parts of this Õ give its order, or by default a smaller one."""
     return Argument(partial(derivation, id, *(expected or ("equal", "weaker"))), _ORDERS_TRUST)
+
+
+def within_theorem_2(id: str) -> Argument:
+    """The check that this explicit bound has at most the order in Theorem 2."""
+
+    def steps() -> Iterator[Step]:
+        found = compare_orders(SIDE[id], SIDE["theorem-2"])
+        yield (
+            f"It is Õ({text(found.derived)}), which is no more.",
+            found.comparison != "not implied",
+        )
+
+    return Argument(steps, _ORDERS_TRUST)
 
 
 def follows(id: str) -> Claim:

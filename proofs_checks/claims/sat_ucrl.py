@@ -271,8 +271,8 @@ CLAIMS = (
         "eq-20",
         "A later exploration episode happens only if A failed, or B held, in the one before.",
         undecided(
-            "out of reach; it needs ≤ for =, and a B that covers the samples of later exploitation "
-            "episodes, which the bound in (22) has room for"
+            "it holds at best on the event of Lemma 12, with ≤ for =, and with a B that covers the "
+            "samples of later exploitation episodes. The other proof of Theorem 4 does without it"
         ),
         uses=("lemma-12",),
     ),
@@ -312,14 +312,15 @@ CLAIMS = (
         "D.1 writes T for both. If δ varies with the length, θ_M is free of T and this step is "
         "true; but Theorem 7 then speaks of another δ than the algorithm's, and Lemma 12 loses "
         "its proof.",
+        repair="theorem-4",
     ),
     Claim(
         "lemma-12",
         "With probability 1 − 1/(3T), every exploration episode after the β-th has a long "
         "sub-episode with an optimal policy.",
         undecided(
-            "out of reach; Theorem 7 bounds the regret of a whole run, which does not make one "
-            "long sub-episode optimal"
+            "Theorem 7 bounds the regret of a whole run, which does not make one long sub-episode "
+            "optimal. The other proof of Theorem 4 does without this lemma"
         ),
         uses=("theorem-7", "proposition-1"),
     ),
@@ -329,7 +330,7 @@ CLAIMS = (
         "probability at most 2^(1 − (θ* + 1)2^(m−β)).",
         undecided(
             "the proof applies Lemma 13 to a sub-episode that is chosen after the fact. A union "
-            "over the sub-episodes mends that, at the cost of a factor 4mAS"
+            "over the sub-episodes mends that, at the cost of a factor 4mAS: lemma-14.repaired"
         ),
         parts=("lemma-14.ceiling",),
         uses=("lemma-12", "lemma-13"),

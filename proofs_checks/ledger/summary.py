@@ -20,14 +20,15 @@ _KINDS: dict[Kind, str] = {
 }
 # An id in braces is shown with its verdict.
 _THEOREMS = {
-    "theorem-2": "Constant σ-regret holds if GOSPRL's expected time is bounded: "
-    "{theorem-2.repaired}. The printed order needs {eq-10} and {eq-11}.",
-    "theorem-3": "The proof leaves out Theorem 1's second term, and does not cover σ = ρ*. See "
-    "{theorem-3.repaired}.",
-    "theorem-4": "We believe it. The printed proof needs {lemma-12}, and a larger bound in (22): "
-    "{eq-22.repaired}.",
+    "theorem-2": "Constant σ-regret holds, with a number: {theorem-2.explicit}. If some policy is "
+    "below σ, another sampler attains the printed order: {theorem-2.routes}. With GOSPRL that "
+    "order needs {eq-10} and {eq-11}.",
+    "theorem-3": "For σ > ρ* a logarithmic bound holds, with Theorem 1's second term kept: "
+    "{theorem-3.explicit}. Whether that term can go is undecided, and so is the case σ = ρ*.",
+    "theorem-4": "It holds by another proof, which is prose by a language model. The printed one "
+    "needs {lemma-12}, and a larger bound in (22): {eq-22.repaired}.",
     "theorem-5": "It holds, and its hypothesis even gives 12D/11: {theorem-5.ratio.sharp}.",
-    "theorem-6": "As for Theorem 2: {theorem-6.repaired}.",
+    "theorem-6": "As for Theorem 2: {theorem-6.explicit}.",
 }
 
 

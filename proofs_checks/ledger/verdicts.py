@@ -278,13 +278,17 @@ def _conditional(claim: Claim, own: Evidence | None, given: list[ClaimResult]) -
     weakest = max(given, key=_weakness, default=None)
     if own is None:
         assert weakest is not None
-        own = Evidence(verdict="proved", reason="a restatement")
+        if claim.argued:
+            reason = f"a prose argument in {claim.argued}, from entries that are checked"
+            own = Evidence(verdict="tested", reason=reason)
+        else:
+            own = Evidence(verdict="proved", reason="a restatement")
     if weakest and _weakness(weakest) > _weakness(own):
         verdict = "open" if weakest.verdict == "refuted" else weakest.verdict
         reason = f"{own.reason}, given {weakest.id}, which is {weakest.verdict}"
         return replace(own, verdict=verdict, reason=reason)
     if claim.argued and own.verdict == "proved":
-        reason = f"{own.reason}, given the prose argument in {claim.argued}"
+        reason = f"{own.reason}, given steps that are only prose, in {claim.argued}"
         return replace(own, verdict="tested", reason=reason)
     return own
 

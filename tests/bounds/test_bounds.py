@@ -77,6 +77,19 @@ EXPLICIT = GO + W * (2 + log(S)) * PLUS * (A * S * (TH - S) + 2 * A * TAIL)
 EPISODES = math.ceil(THS / S) + 2 * A * STAR_TAIL
 POOR_ESTIMATE = 8 * 16**BETA * A**2 * S * PLUS * STAR_TAIL
 
+# The explicit bounds, with both spans at their worst.
+LEG, V0, FIRST = (S - 1) * W + 1, 2 * D + D**2 / 6, 203 * S + 37 * log(2 * S * A)
+DOUBT = (D + 1) ** 2 / STAR**2
+EXPLOITING = S * A * W * (2 + log(S)) * (W / 2 + 1) ** 2 * (1 + S * log(2)) / 2
+POOR = EXPLOITING * (2 / MINUS - 1 / PLUS)
+SLOW_TRIPS = 2 * (S - 1) * D + S + 1 + 8 * D**2 * (1 + S * log(2) + log(S * A))
+
+
+def sampling(first, scale):
+    b, nu = first + scale * (1 + 2 * log(S)) / 2, 25 * (S - 1) * V0 * log(48 * S**2 * A * V0)
+    return S * A * LEG * (4 * b + 4 * nu + 2 * log2(3 * S * A * LEG) + 4)
+
+
 # id: the value, and then any values that differ from VALUES.
 EXPECTED = {
     **dict.fromkeys(["theta", "eq-6"], TH),
@@ -98,6 +111,18 @@ EXPECTED = {
     "theorem-5": ELL**2 * D - ELL,
     "theorem-5.sharp": D / (1 - EPS * D / 2),
     "theorem-7": 34 * D * S * sqrt(A * T * log(3 * T * T)),
+    "theorem-2.explicit": sampling(FIRST, DOUBT) + POOR,
+    "theorem-6.explicit": (sampling(S + 1, D**2) + POOR, {"bias_span": 0, "sigma_margin": 1}),
+    "theorem-2.routes": POOR
+    + S * A * ((2 * D + 1) * (S + 1 + DOUBT * (1 + log(S)) / 2) + (W + 1) * SLOW_TRIPS),
+    "theorem-3.explicit": (
+        34**2 * A * S**2 * D**2 * log(T) / G
+        + MIX
+        + D
+        + sampling(FIRST, 8 * D**2)
+        + EXPLOITING / MINUS**2,
+        {"sigma_margin": "-1/8"},
+    ),
     "theorem-2.repaired": EXPLICIT + EST + GO * EPISODES,
     "theorem-6.repaired": EXPLICIT + GO * EPISODES,
     "theorem-4.repaired": (
@@ -221,6 +246,43 @@ def test_only_theorem_4_keeps_the_horizon_among_the_explicit_bounds():
     assert "gosprl_time" in evaluate("theorem-2.repaired").missing
 
 
+def test_the_explicit_bounds_use_the_spans_of_the_model():
+    # The states swap. The optimal bias is flat, and the one gain below σ is 1/8.
+    analysis = analyze(MDP([[[0, 1]] * 2, [[1, 0]] * 2], [["1/8", "7/8"]] * 2), "1/2")
+    ids = ["theorem-2.explicit", "theorem-6.explicit", "theorem-2.routes"]
+    own, stated = on_model(analysis, ids), on_model(analysis, ids, bias_span=0, poor_span="1/8")
+    # With the spans D and D_W, computed apart from this package.
+    worst = on_model(analysis, ids, bias_span=1, poor_span=1)
+    assert [float(t.value.upper) for t in worst[ids[1]].terms] == pytest.approx(
+        [12942.03, 137.1], abs=0.01
+    )
+    assert all(own[id].value == stated[id].value for id in ids)
+    assert all(own[id].value.upper < worst[id].value.lower for id in ids)
+
+
+@pytest.mark.parametrize("id", ["theorem-2.explicit", "theorem-2.routes", "theorem-6.explicit"])
+def test_an_explicit_bound_needs_only_a_model_and_sigma(satmdp_cli, id):
+    poor, none = (
+        satmdp_cli("bounds", id, "--model", "riverswim", "--sigma", sigma, "--json").json
+        for sigma in ("3/10", "0")
+    )
+    assert 0 < Fraction(none["value"]["upper"]) < Fraction(poor["value"]["lower"]) < 10**12
+    assert none["terms"][1]["value"] == "0"
+
+
+def test_analyze_shows_the_bounds_that_take_nothing_on_trust(satmdp_cli):
+    arguments = ["analyze", "riverswim", "--sigma", "3/10"]
+    text, bounds = satmdp_cli(*arguments).out, satmdp_cli(*arguments, "--json").json["bounds"]
+    assert ("theorem-2.explicit" in text, ".repaired" in text) == (True, False)
+    assert bounds["theorem-2.explicit"]["value"]
+    assert "gosprl_time" in bounds["theorem-2.repaired"]["missing"]
+
+
+def test_without_a_poor_policy_the_bound_on_trust_still_applies():
+    found = on_model(analyze(load("riverswim"), 0), "theorem-6.repaired", gosprl_time=1)
+    assert found["theorem-6.repaired"].terms[1].value == 0 < found["theorem-6.repaired"].value.lower
+
+
 def test_orders():
     found = {id: derive(id).comparison for id in ["eq-11", "theorem-6", "theorem-6.scanned"]}
     assert list(found.values()) == ["equal", "weaker", "not implied"]
@@ -263,7 +325,7 @@ def test_the_command(satmdp_cli):
     ("arguments", "message"),
     [
         (["theorem-9"], "did you mean"),
-        (["theorem-2.explicit"], "theorem-2.repaired"),
+        (["theorem-2.exact"], "theorem-2.explicit"),
         (["theta", "beta"], "one ID"),
         (["theta", "--set", "Z=1"], "no symbol 'Z'"),
         (["theta", "--set", "S"], "NAME=VALUE"),

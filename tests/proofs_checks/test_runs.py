@@ -23,7 +23,7 @@ from satmdp.reference.learners.algorithms.plan_cache import CachedPlanner
 from satmdp.reference.learners.algorithms.satisficing import _Satisficer
 
 QUICK = Depth(0, 10)
-OPEN = {f"theorem-{n}" for n in (2, 3, "3.repaired", 4, "4.repaired", 6)}
+OPEN = {f"theorem-{n}" for n in (2, 3, "3.repaired", "4.repaired", 6)}
 REFUTED = {
     "theorem-7.reading-one-state": ("1/4", "0"),
     "eq-7.reading-occupied": ("20000", None),
@@ -32,14 +32,15 @@ REFUTED = {
     "theorem-3.reading-ties": ("2500000", None),
     "theorem-4.reading-capped-ties": ("256", "64"),
 }
-TESTED = [claim.id for claim in entries.CLAIMS if claim.id not in OPEN and claim.id not in REFUTED]
+CHECKED = [claim.id for claim in entries.CLAIMS if claim.check]
+TESTED = [id for id in CHECKED if id not in OPEN and id not in REFUTED]
 
 
 def verdict(id, depth=QUICK):
     return CLAIMS[id].check(depth).verdict
 
 
-@pytest.mark.parametrize("id", [claim.id for claim in entries.CLAIMS])
+@pytest.mark.parametrize("id", CHECKED)
 def test_a_verdict_is_repeatable_and_free_of_the_depth(id):
     expected = "open" if id in OPEN else "refuted" if id in REFUTED else "tested"
     found = CLAIMS[id].check(Depth(7, 20))

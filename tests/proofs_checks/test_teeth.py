@@ -9,7 +9,19 @@ from hypothesis import strategies as st
 from sympy import exp, log
 
 from satmdp import MDP
-from satmdp.bounds.formulas.symbols import D_W, MIXING, SAMPLES, THETA, THETA_STAR, A, C, D, S, T
+from satmdp.bounds.formulas.symbols import (
+    D_W,
+    MIXING,
+    SAMPLES,
+    STUCK_SAMPLES,
+    THETA,
+    THETA_STAR,
+    A,
+    C,
+    D,
+    S,
+    T,
+)
 from satmdp.proofs_checks.checks import prover
 from satmdp.proofs_checks.checks.evidence import Comparison, Depth, Finding
 from satmdp.proofs_checks.checks.sampling import Search
@@ -103,6 +115,9 @@ PLANTED = [
     ("step-order-theorem-6", "theorem-6", without(D_W)),
     ("step-order-theorem-3.repaired", "theorem-3.repaired", without(MIXING)),
     ("step-order-theorem-3.repaired", "theorem-3.repaired", lambda side: side.subs(log(T), 1)),
+    ("step-order-theorem-2.routes", "theorem-2.routes", lambda side: side * D_W),
+    ("step-sampling-sum", "theorem-2.explicit", times("99/100")),
+    ("step-sampling-sum", "theorem-6.explicit", lambda side: side.subs(STUCK_SAMPLES, 0)),
     ("step-suitable-constant", "epsilon-star", lambda side: side.subs(log(2 * THETA_STAR), 1)),
 ]
 
@@ -120,10 +135,12 @@ def test_the_ceilings_do_not_grow_sevenfold():
     assert replace(argument, steps=lambda: argument.steps(factor=7))(Depth(0, 1)).verdict == "open"
 
 
-def test_every_argument_for_an_entry_has_a_planted_fault():
+def test_every_argument_and_every_proved_entry_has_a_planted_fault():
     checks = {id: c.check for id, c in CLAIMS.items() if isinstance(c.check, prover.Argument)}
     proving = {id for id, argument in checks.items() if argument.shows == "proved"}
     assert proving == {id for id, *_ in PLANTED} | {"lemma-14.ceiling"}
+    proved = {id for id, entry in verdicts.recorded().items() if entry["verdict"] == "proved"}
+    assert proved <= proving | MEASURED.keys()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,12 @@
-"""The claims about the learners' runs. Their checks are in the run_* modules."""
+"""The paper's claims about the learners' runs. Their checks are in the modules beside this."""
 
-from ..claim import Claim
+from ..claim import PROOFS, REGRET, Claim
 from . import counts, means, readings
+
+_ON_TRUST = (
+    "G must bound a call of GOSPRL after any history. For our GOSPRL no finite G does that in "
+    "general, so this is tested only where all actions move alike. {} needs no G."
+)
 
 CLAIMS = (
     Claim(
@@ -102,10 +107,13 @@ CLAIMS = (
     ),
     Claim(
         "theorem-2.repaired",
-        "If ρ* > σ, the expected σ-regret of SAT-RL is at most the explicit bound of this id.",
-        means.explicit("theorem-2.repaired", "sat-rl"),
+        "If ρ* > σ, and the times taken on trust are valid, the expected σ-regret of SAT-RL is at "
+        "most the bound of this id.",
+        means.on_trust("theorem-2.repaired", "sat-rl"),
         source="satmdp",
         given=("eq-3.repaired", "eq-7", "eq-8", "eq-14", "eq-15"),
+        argued=PROOFS,
+        slips=_ON_TRUST.format("theorem-2.explicit"),
     ),
     Claim(
         "theorem-6",
@@ -115,10 +123,13 @@ CLAIMS = (
     ),
     Claim(
         "theorem-6.repaired",
-        "If ρ* > σ, the expected σ-regret of SAT-RL2 is at most the explicit bound of this id.",
-        means.explicit("theorem-6.repaired", "sat-rl2"),
+        "If ρ* > σ, and the times taken on trust are valid, the expected σ-regret of SAT-RL2 is at "
+        "most the bound of this id.",
+        means.on_trust("theorem-6.repaired", "sat-rl2"),
         source="satmdp",
         given=("eq-3.repaired", "eq-7", "eq-8", "eq-14", "eq-15", "theorem-5.sharp"),
+        argued=PROOFS,
+        slips=_ON_TRUST.format("theorem-6.explicit"),
     ),
     Claim(
         "remark-episode-length",
@@ -150,6 +161,8 @@ CLAIMS = (
         means.order("theorem-3.repaired", "sat-ucrl", "near-tie:gap=1/4", "9/10"),
         source="satmdp",
         uses=("theorem-1", "eq-9", "eq-10", "step-order-theorem-3.repaired"),
+        slips="It applies Theorem 1 with restarts, and at a random time, which adds at most D. "
+        "theorem-3.explicit has all constants, but one more factor S than this order.",
     ),
     Claim(
         "theorem-3.reading-ties",
@@ -160,14 +173,20 @@ CLAIMS = (
         repair="theorem-3.repaired",
         slips="A fixed rule for ties mends this example, but probably not the theorem. With "
         "Bernoulli rewards the two estimates keep overtaking each other, which suggests about √T "
-        "crossings. That is a heuristic, and no check here decides it.",
+        "crossings. Our argument for that has a gap, which docs/regret.md names.",
     ),
     Claim(
         "theorem-4",
         "If σ < ρ*, the expected σ-regret of SAT-UCRL is bounded by a constant that is free of T.",
-        means.order("theorem-4", "sat-ucrl"),
+        given=(
+            *("theorem-7", "step-restarts", "step-balanced-actions", "step-good-class"),
+            *("remark-episode-length.repaired", "theorem-2.explicit"),
+        ),
+        argued=REGRET,
         uses=("eq-17", "eq-18", "eq-19", "eq-20", "eq-21", "eq-22", "step-free-of-horizon"),
-        slips='The statement omits "expected", which its proof is about.',
+        slips='The statement omits "expected", which its proof is about. Our argument is not '
+        "the printed one. It is for S ≥ 2, and for a UCRL2 that does not cap optimistic rewards, "
+        "or gives ties to the least sampled action. No run can test a constant that has no value.",
     ),
     Claim(
         "theorem-4.reading-capped-ties",
@@ -175,16 +194,19 @@ CLAIMS = (
         readings.CAPPED_TIES,
         source="remark",
         reading="UCRL2 caps optimistic rewards at 1, and breaks ties by the lowest action.",
+        repair="theorem-4",
     ),
     Claim(
         "theorem-4.repaired",
         "If σ < ρ*, the expected σ-regret of SAT-UCRL is at most the explicit bound of this id, "
         "which grows with T.",
-        means.explicit("theorem-4.repaired", "sat-ucrl"),
+        means.on_trust("theorem-4.repaired", "sat-ucrl"),
         source="satmdp",
         given=(
             *("eq-3.repaired", "eq-7", "eq-8", "eq-10", "lemma-12", "eq-20", "eq-21"),
             *("eq-22.repaired", "remark-episode-length.repaired"),
         ),
+        slips="It follows the printed proof, and takes times on trust as theorem-2.repaired does. "
+        "The other proof, under theorem-4, supersedes it.",
     ),
 )

@@ -7,6 +7,7 @@ The simulator adds up regret in floats. Wherever a sum can decide a verdict, the
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from satmdp import reference as exact
 from satmdp.bounds import on_model
@@ -22,13 +23,16 @@ from satmdp.reference.learners import (
     Simulation,
     simulate,
 )
+from satmdp.reference.learners.algorithms import ucrl2
 from satmdp.reference.learners.algorithms.catalogue import Factory
+from satmdp.reference.learners.algorithms.samples import Samples
+from satmdp.reference.learners.algorithms.satisficing import Sampler
 from satmdp.reference.learners.simulation.many_runs import MAX_RUNS
 from satmdp.reference.learners.simulation.regret import Tariff
 from satmdp.reference.results import ends
 from ..support.counterexamples import stored
 from ..support.model_facts import chain, finite_diameter, slowest
-from .recording import actions_of, drawn, episodes, walk
+from .recording import actions_of, certain, drawn, episodes, walk
 
 _HALF = Fraction(1, 2)
 _SWAP = [[[0, 1]] * 2, [[1, 0]] * 2]
@@ -36,6 +40,7 @@ _SWAP = [[[0, 1]] * 2, [[1, 0]] * 2]
 _LONG = 200_000
 _SURE_SWAP = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [[0, 1]] * 2)
 _LOOSE_SWAP = MDP([[["7/8", "1/8"], [0, 1]], [["1/8", "7/8"], [1, 0]]], [[0, 1]] * 2)
+_HALTING_SWAP = MDP([[["1/2", "1/2"], [0, 1]], [["1/2", "1/2"], [1, 0]]], [["1/8", "7/8"]] * 2)
 
 
 def _is_sure(model: MDP) -> bool:
@@ -52,9 +57,12 @@ def _simulate(
     learner: str | Factory,
     horizon: int,
     sigma: Fraction | None,
+    sampler: Sampler = "gosprl",
 ) -> Simulation:
     runs, seed = min(runs, MAX_RUNS), depth.seed % 2**64
-    found = simulate(model, learner, horizon=horizon, sigma=sigma, runs=runs, seed=seed)
+    found = simulate(
+        model, learner, horizon=horizon, sigma=sigma, runs=runs, seed=seed, sampler=sampler
+    )
     if found.interrupted:
         raise KeyboardInterrupt
     return found
@@ -67,12 +75,13 @@ def _regrets(
     learner: str | Factory,
     horizon: int,
     sigma: Fraction | None,
+    sampler: Sampler = "gosprl",
 ) -> list[Fraction]:
     """σ-regret, or classic regret without σ: one run for each `cost` examples, or the only one."""
     runs = 1 if _is_sure(model) else depth.examples // cost
     if not runs:
         return []
-    found = _simulate(depth, runs, model, learner, horizon, sigma)
+    found = _simulate(depth, runs, model, learner, horizon, sigma, sampler)
     return [Fraction((run.sigma_regret or run.regret)[-1]) for run in found.runs]
 
 
@@ -110,7 +119,7 @@ def _likely_regret_of_ucrl2(depth: Depth) -> Iterator[Sample]:
             yield Sample(case, "P(regret of UCRL2 > theorem-7) ≤ δ", above, delta, Fraction(1))
 
 
-def _explicit(id: str, learner: str, depth: Depth) -> Iterator[Sample]:
+def _on_trust(id: str, learner: str, depth: Depth) -> Iterator[Sample]:
     """On models whose actions all move alike, where G and G_D can be bounded.
 
     A round of all states takes at most SD steps on average, and GOSPRL gains a sample in each
@@ -136,8 +145,51 @@ def _explicit(id: str, learner: str, depth: Depth) -> Iterator[Sample]:
         )
 
 
-def explicit(id: str, learner: str) -> Means:
-    return Means(partial(_explicit, id, learner))
+def on_trust(id: str, learner: str) -> Means:
+    return Means(partial(_on_trust, id, learner))
+
+
+def _unconditional(id: str, learner: str, sampler: Sampler, depth: Depth) -> Iterator[Sample]:
+    """On models whose actions move differently, each at a horizon just above the bound."""
+    for model in _SURE_SWAP, _HALTING_SWAP:
+        limit = _bound(id, model, _HALF)
+        horizon = int(ends(limit)[1]) + 1
+        yield Sample(
+            {"model": model, "sigma": _HALF, "horizon": horizon},
+            f"expected σ-regret of {learner.upper()} ≤ {id}",
+            _regrets(depth, 40, model, learner, horizon, _HALF, sampler),
+            limit,
+            Fraction(horizon),
+            _is_sure(model),
+        )
+
+
+def unconditional(id: str, learner: str, sampler: Sampler = "gosprl") -> Means:
+    return Means(partial(_unconditional, id, learner, sampler))
+
+
+def _regret_of_sat_ucrl(depth: Depth) -> Iterator[Sample]:
+    id, sigma = "theorem-3.explicit", Fraction(2)
+    (run,) = _simulate(depth, 1, _SURE_SWAP, "sat-ucrl", _LONG, sigma).runs
+    case = {"model": _SURE_SWAP, "sigma": sigma, "horizon": _LONG}
+    limit, regret = _bound(id, _SURE_SWAP, sigma, horizon=_LONG), Fraction(run.regret[-1])
+    yield Sample(case, f"regret of SAT-UCRL ≤ {id}", [regret], limit, Fraction(_LONG), True)
+
+
+def _restarts(depth: Depth) -> Iterator[Sample]:
+    """Only state 1 pays, and each episode starts in state 0."""
+    model = MDP(_SURE_SWAP.transitions, [[0, 0], [1, 0]])
+    own, world, earned = Samples(actions_of(model)), certain(model, [[0, 0], [1, 0]]), 0
+    while own.steps < _LONG:
+        own.state, policy = 0, ucrl2.optimistic_policy(own, 1 / (3 * _LONG))
+        for action in islice(ucrl2.until_a_count_doubles(own, policy), _LONG - own.steps):
+            reward, successor = world(own.state, action)
+            own.add(action, int(reward), 1, successor)
+            earned += int(reward)
+    for id in "theorem-1", "theorem-7":
+        text, limit = f"regret with restarts ≤ {id}", _bound(id, model, None, horizon=_LONG)
+        case = {"model": model, "horizon": _LONG}
+        yield Sample(case, text, [Fraction(_LONG - earned)], limit, Fraction(_LONG), True)
 
 
 def _order(id: str, learner: str, name: str, sigma: Fraction, depth: Depth) -> Evidence:
@@ -226,5 +278,7 @@ def _estimate(model: MDP, seed: object) -> Fraction:
 
 EXPECTED_REGRET_OF_UCRL2 = Means(_expected_regret_of_ucrl2)
 LIKELY_REGRET_OF_UCRL2 = Means(_likely_regret_of_ucrl2)
+REGRET_OF_SAT_UCRL = Means(_regret_of_sat_ucrl)
+RESTARTS = Means(_restarts)
 POOR_EPISODES = Means(_poor_episodes)
 DIAMETER_ESTIMATES = Means(_diameter_estimates)
