@@ -14,7 +14,7 @@ from satmdp.reference.model.mdp import pairs_in_words
 from satmdp.reference.quantities.quantity import Shape
 from ..judging.answers import Fault, show
 from ..running.worker import Call
-from . import diagnosis
+from . import features
 from .problem import Problem, leaves
 from .question import Question
 from .scope import Scope
@@ -81,10 +81,10 @@ class Case(Problem, Question):
         return MOVES
 
     def features(self) -> list[str]:
-        return diagnosis.features(self)
+        return features.features(self)
 
     def diagnose(self, answer: Any, fault: Fault, tolerance: Fraction) -> str:
-        return diagnosis.diagnose(self, answer, fault, tolerance)
+        return features.diagnose(self, answer, fault, tolerance)
 
     def severity(self, fault: Fault) -> Fraction:
         return _PLAIN_TO_SEE if fault.error is None else Fraction(min(fault.error, _PLAIN_TO_SEE))
