@@ -16,7 +16,7 @@ __tracebackhide__ = True
 
 
 def assert_correct(implementation: Implementation, quantity: str, **options: Any) -> Report:
-    """Assert that an audit passes. The options are those of `audit`.
+    """Assert that an audit passes, which an inconclusive one does not. The options are `audit`'s.
 
     >>> assert_correct(lambda P, R: len(P), "states", examples=0).passed
     True

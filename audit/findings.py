@@ -1,139 +1,102 @@
-"""Cases that went wrong: grouped by kind, and each kind shrunk to a small case."""
+"""Cases that went wrong, grouped by kind, each kind with a small case to show."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from typing import NamedTuple
 
-from .judging.answers import Fault
-from .questions.question import Question
+from .diagnosis import Cause, fails_the_plainest, find_cause
 from .questions.scope import Scope
 from .running.worker import Worker
+from .shrinking import shrunk, symptom
+from .trials import Trial
 
-# Once the audit has failed, further evidence gets this share of the timeout.
-HURRIED_SHARE = 1 / 40
 _TINY_STATES = 3
-_SHRINKING_SECONDS = 3.0
+# On cases with these, an error is slight though the fault is not one of precision.
+_EXTREMES = ("slow-mixing", "far-sighted", "near-tie")
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A case that went wrong, and how long the call took."""
+class Finding(NamedTuple):
+    """What its `kind` says holds of the `smallest` failure, and of all `alike`."""
 
-    case: Question
-    answer: Any
-    fault: Fault
-    seconds: float
+    kind: str
+    smallest: Trial
+    alike: list[Trial]
 
-
-def attempt(worker: Worker, case: Question, tolerance: Fraction, timeout: float) -> Finding | None:
-    """Run one case and judge the reply."""
-    started = time.monotonic()
-    reply = worker.ask(case, timeout)
-    seconds = time.monotonic() - started
-    fault = reply.fault or case.judge(reply.answer, tolerance)
-    return Finding(case, reply.answer, fault, seconds) if fault else None
+    @property
+    def shared(self) -> tuple[str, ...]:
+        features = self.smallest.case.features
+        return tuple(f for f in features if all(f in trial.case.features for trial in self.alike))
 
 
 def by_kind(
     worker: Worker,
-    findings: Sequence[Finding],
+    trials: Sequence[Trial],
+    failed: Sequence[Trial],
     scope: Scope,
     timeout: float,
     show: Callable[[str], None],
-) -> list[tuple[str, Finding, set[str]]]:
-    """For each kind of fault, its smallest finding and the ids of its cases, smallest first."""
-    alike = defaultdict(list)
-    for finding in findings:
-        wrong_value = finding.fault.kind == "value"
-        marks = [*finding.case.features()[:1], _is_close(finding)] if wrong_value else []
-        alike[_symptom(finding), *marks].append(finding)
-    smallest: dict[tuple[str, str], Finding] = {}
-    ids: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for group in alike.values():
-        first = min(group, key=lambda finding: finding.case.size())
+) -> list[Finding]:
+    """The findings among the `failed` of all trials, smallest first."""
+    if not failed:
+        return []
+
+    def smallest_of(group: Sequence[Trial]) -> Trial | None:
+        first = min(group, key=_size)
         show(f"shrinking {first.case.id}")
-        kind, found = _minimised(worker, first, scope, timeout)
-        key = kind, _symptom(found)
-        smallest[key] = min(smallest.get(key, found), found, key=lambda f: f.case.size())
-        ids[key] |= {finding.case.id for finding in group}
-    sizes = {key: found.case.size() for key, found in smallest.items()}
-    # Code that is wrong on a plain case fails the special ones too, so their kinds mislead.
-    order = sorted(smallest, key=lambda key: (sizes[key][:2], key[0] != "formula", sizes[key]))
+        return shrunk(worker, first, scope, timeout)
+
+    show("looking for a cause")
+    cause, rest = find_cause(worker, trials, scope.tolerance, timeout), list(failed)
+    if not cause and fails_the_plainest(trials):
+        cause = Cause("formula", lambda trial: trial.kind == "value", only_values=True)
+    findings = []
+    if cause and (explained := [t for t in failed if t.kind == "value" or not cause.only_values]):
+        plain = [t for t in explained if cause.kind == "formula" and t.case.catches == "formula"]
+        if small := smallest_of(plain or explained):
+            small = small if cause.explains(small) else min(explained, key=_size)
+            findings.append(Finding(cause.kind, small, explained))
+            rest = [t for t in failed if t.kind != "value" and cause.only_values]
+    groups = defaultdict(list)
+    for trial in rest:
+        marks = [*trial.case.features[:1], _is_close(trial)] if trial.kind == "value" else []
+        groups[symptom(trial), *marks].append(trial)
+    described = [_described(group, smallest_of(group)) for group in groups.values()]
+    return [*findings, *_merged(described)]
+
+
+def _described(group: list[Trial], small: Trial | None) -> Finding:
+    """A shrunk case has little left that the fault does not need, so it picks the feature."""
+    first = min(group, key=_size)
+    if small is None:
+        return Finding("unrepeatable", first, group)
+    if small.kind != "value":
+        return Finding(small.kind or "", small, group)
+    kind = next((f for f in small.case.features if f in first.case.features), "value")
+    if kind not in _EXTREMES and _is_close(first) and _is_close(small):
+        return Finding("precision", small, group)
+    return Finding(kind, small, [t for t in group if kind == "value" or kind in t.case.features])
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """One for each kind and symptom."""
+    merged: dict[tuple[str, str], Finding] = {}
+    for finding in sorted(findings, key=lambda finding: _size(finding.smallest)):
+        kept = merged.setdefault((finding.kind, symptom(finding.smallest)), finding)
+        if kept is not finding:
+            kept.alike.extend(finding.alike)
     # Beside a tiny wrong value, a larger one is mostly the same fault, on which shrinking stuck.
-    wrong = [key for key in order if key[1] == "value"]
-    stuck = [key for key in wrong if sizes[key][0] > _TINY_STATES]
-    if ("formula", "value") in smallest:
-        stuck.append(("row-sum", "value"))  # a case in decimals never shrinks
-    shown = [key for key in order if key not in stuck or key == wrong[0]]
-    return [(key[0], smallest[key], ids[key]) for key in shown]
+    values = [finding for finding in merged.values() if finding.smallest.kind == "value"]
+    stuck = [
+        finding
+        for finding in values[1:]
+        if _size(finding.smallest)[0] > _TINY_STATES or finding.kind == "row-sum"
+    ]
+    return [finding for finding in merged.values() if finding not in stuck]
 
 
-def _is_close(finding: Finding) -> bool:
-    return finding.fault.kind == "value" and finding.case.is_close(finding.answer)
+def _size(trial: Trial) -> tuple[int, ...]:
+    return trial.case.size()
 
 
-def _symptom(finding: Finding) -> str:
-    """What shrinking must preserve: the kind of fault, and a Python exception's type."""
-    name = finding.fault.message.partition(":")[0]
-    named = finding.fault.kind == "exception" and name.replace(".", "").isidentifier()
-    return name if named else finding.fault.kind
-
-
-def _minimised(worker: Worker, first: Finding, scope: Scope, timeout: float) -> tuple[str, Finding]:
-    """The kind of fault, and a small finding that a new process repeats in full time."""
-    hung = first.fault.kind == "hang"
-    limit = min(timeout, max(timeout * HURRIED_SHARE, 0 if hung else 4 * first.seconds))
-    deadline = time.monotonic() + max(_SHRINKING_SECONDS, 0 if hung else 20 * first.seconds)
-
-    latest = reshaped = first
-
-    def repeats(case: Question, seconds: float) -> Finding | None:
-        found = attempt(worker, case, scope.tolerance, seconds)
-        return found if found and _symptom(found) == _symptom(first) else None
-
-    def fails(case: Question) -> bool:
-        # Shrinking must not slip into another fault, or turn a gross error into a slight one.
-        nonlocal latest, reshaped
-        same_shape = case.size()[:2] == latest.case.size()[:2]
-        if same_shape and not set(case.features()) <= set(latest.case.features()):
-            return False
-        found = case.is_fair(scope) and repeats(case, limit)
-        if not found or (
-            same_shape and 2 * case.severity(found.fault) < case.severity(reshaped.fault)
-        ):
-            return False
-        latest, reshaped = found, reshaped if same_shape else found
-        return True
-
-    small = _shrink(first.case, fails, lambda: time.monotonic() > deadline)
-    if hung and small.size()[:2] == first.case.size()[:2]:
-        small = first.case  # not worth a second wait
-    for case in dict.fromkeys([small, first.case]):
-        worker.close()
-        found = first if hung and case is first.case else repeats(case, timeout)
-        if found:
-            return case.diagnose(found.answer, found.fault, scope.tolerance), found
-    return "unrepeatable", first
-
-
-def _shrink(
-    case: Question, fails: Callable[[Question], bool], spent: Callable[[], bool]
-) -> Question:
-    """Take simpler cases that still fail, until there is none or the effort is `spent`."""
-    tried = set()
-    while True:
-        start = case
-        for move in case.moves():
-            candidates = move(case)
-            while candidate := next(candidates, None):
-                if spent():
-                    return case
-                if candidate.size() < case.size() and candidate not in tried:
-                    tried.add(candidate)
-                    if fails(candidate):
-                        case, candidates = candidate, move(candidate)
-        if case is start:
-            return case
+def _is_close(trial: Trial) -> bool:
+    return trial.kind == "value" and trial.case.is_close(trial.answer)

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from satmdp.reference import MDP
 from satmdp.reference.display.digits import to_decimal
@@ -14,7 +14,7 @@ from satmdp.reference.display.result import Result, to_json
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import Extended
-from .judging.kinds import KINDS
+from .judging.kinds import FEATURES, KINDS
 from .questions.question import Question
 from .running.implementations import Implementation, name_of
 from .running.programs import Program
@@ -29,7 +29,7 @@ class Failure(Result):
     """One kind of fault, on the smallest `case` found for it.
 
     `actual` is None where no answer came. `case_ids` are the cases that failed in a like way,
-    and `test` is the source of a pytest function that repeats the failure.
+    `shared` names what they all have, and `test` is the source of a pytest function that repeats the failure.
     """
 
     case: Question
@@ -38,6 +38,7 @@ class Failure(Result):
     message: str
     kind: str
     case_ids: tuple[str, ...]
+    shared: tuple[str, ...]
     test: str
 
     @property
@@ -61,12 +62,15 @@ class Failure(Result):
             "message": self.message,
             "kind": self.kind,
             "case_ids": list(self.case_ids),
+            "shared": list(self.shared),
             "test": self.test,
         }
 
     def _blocks(self) -> Iterator[str]:
-        yield from f"{self.kind}: {KINDS[self.kind]}".splitlines()
+        yield f"{self.kind}: {KINDS[self.kind]}"
         yield f"  failed     {_some(self.case_ids)}"
+        if others := [FEATURES[feature] for feature in self.shared if feature != self.kind]:
+            yield f"  all have   {'; '.join(others)}"
         yield from self.case.describe(self.actual, self.message)
         yield from ("", *textwrap.indent(self.test, "    ").splitlines())
 
@@ -76,7 +80,8 @@ class Report(Result):
     """The result of `audit`. The tuples of text hold case ids.
 
     `failures` has one entry for each kind of fault, smallest first. Cases are `skipped` only
-    after a failure, to keep repeated hangs and crashes from taking long.
+    after a failure, to keep repeated hangs and crashes from taking long. On the `slow` ones, which
+    are hard, time ran out. The `mended` ones pass though the baseline lists them.
     """
 
     implementation: str
@@ -88,18 +93,29 @@ class Report(Result):
     failed_as_expected: tuple[str, ...]
     passed_unexpectedly: tuple[str, ...]
     skipped: tuple[str, ...]
+    slow: tuple[str, ...]
+    mended: tuple[str, ...]
+
+    @property
+    def verdict(self) -> Literal["passed", "failed", "inconclusive"]:
+        """It is inconclusive if nothing went wrong but that time ran out on hard cases."""
+        if self.failed or self.mended:
+            return "failed"
+        allowed = self.options["allow_slow"] and len(self.slow) < self.cases
+        return "inconclusive" if self.slow and not allowed else "passed"
 
     @property
     def passed(self) -> bool:
-        """Whether nothing failed but what was expected to."""
-        return not self.failed
+        """Whether that is the verdict."""
+        return self.verdict == "passed"
 
     def to_json(self) -> dict[str, Any]:
         """The data that `satmdp audit --json` prints."""
-        lists = ("failed", "failed_as_expected", "passed_unexpectedly", "skipped")
+        lists = ("failed", "failed_as_expected", "passed_unexpectedly", "skipped", "slow", "mended")
         return {
             "format": FORMAT,
             "passed": self.passed,
+            "verdict": self.verdict,
             "implementation": self.implementation,
             "quantity": self.quantity,
             "options": to_json(self.options),
@@ -109,8 +125,14 @@ class Report(Result):
         }
 
     def _blocks(self) -> Iterator[str]:
-        options, right = self.options, self.cases - len(self.failed_as_expected)
-        verdict = f"passed {right}" if self.passed else f"FAILED {len(self.failed)}"
+        options, right = self.options, self.cases - len(self.failed_as_expected) - len(self.slow)
+        verdict = {
+            "passed": f"passed {right}",
+            "failed": f"FAILED {len(self.failed)}"
+            if self.failed
+            else f"FAILED the baseline in {len(self.mended)}",
+            "inconclusive": f"inconclusive, as time ran out on {len(self.slow)}",
+        }[self.verdict]
         assumed = ", ".join(options["assume"]) if self.quantity in QUANTITIES else "its hypotheses"
         yield from [
             f"{self.implementation}: {verdict} of {self.cases} cases of {self.quantity}",
@@ -119,13 +141,20 @@ class Report(Result):
         ]
         shown = {case_id for failure in self.failures for case_id in failure.case_ids}
         for ids, what in (
-            (tuple(i for i in self.failed if i not in shown), "failed, but did not shrink as far"),
+            (tuple(i for i in self.failed if i not in shown), "failed too, with no case shown"),
             (self.failed_as_expected, "failed as expected"),
-            (self.passed_unexpectedly, "passed, though expected to fail"),
+            (
+                tuple(i for i in self.passed_unexpectedly if i not in self.mended),
+                "passed, though expected to fail",
+            ),
+            (self.mended, "now pass, so run with --update-baseline"),
+            (self.slow, "out of time on a hard case"),
             (self.skipped, "skipped, after a hang or many crashes"),
         ):
             if ids:
                 yield f"{what}: {_some(ids)}"
+        if self.verdict == "inconclusive":
+            yield "slow is not wrong: raise --timeout, or let the rest decide with --allow-slow"
         for failure in self.failures:
             yield from ("", *failure._blocks())
 

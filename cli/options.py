@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -26,6 +26,14 @@ Sigma = Annotated[
 Horizon = Annotated[
     str | None, typer.Option("--horizon", metavar="T", help="The number of steps: 100000 or 1e5.")
 ]
+Discount = Annotated[
+    str | None, typer.Option(metavar="X", help="The discount, in [0, 1): 0.99 or 99/100.")
+]
+Policy = Annotated[
+    str | None,
+    typer.Option(metavar="A,A,...", help="Each state's action, or shares such as 1/4:3/4."),
+]
+Target = Annotated[str | None, typer.Option(metavar="NAME,NAME", help="States or labels to reach.")]
 Seconds = Annotated[
     float | None,
     typer.Option(
@@ -119,6 +127,31 @@ def read_horizon(text: str) -> int:
         if value.denominator != 1 or value < 1:
             raise InvalidInput(f"{quoted(text)} is not a whole number of at least 1")
     return int(value)
+
+
+def read_policy(mdp: MDP, text: str) -> list[object]:
+    """The --policy option."""
+    entries: list[object] = []
+    for state, word in enumerate(map(str.strip, text.split(","))):
+        names = mdp.action_names[state] if mdp.action_names and state < mdp.num_states else ()
+        entries.append(
+            word.split(":") if ":" in word and word not in names else _named(word, names)
+        )
+    return entries
+
+
+def read_target(mdp: MDP, text: str) -> list[int | str]:
+    """The --target option."""
+    names = [*(mdp.state_names or ())]
+    words = [text] if text in names or text in mdp.labels else map(str.strip, text.split(","))
+    return [word if word in mdp.labels else _named(word, names) for word in words]
+
+
+def _named(word: str, names: Sequence[str]) -> int | str:
+    """Digits are an index, unless some name is digits too: then a slip would pass unseen."""
+    if word.isdecimal() and len(word) < 19 and not any(name.isdecimal() for name in names):
+        return int(word)
+    return word
 
 
 def read_budget(seconds: float | None, nodes: int | None) -> Budget:

@@ -1,9 +1,10 @@
-"""The random cases of case set 1.
+"""The random cases of case sets 1 and 2.
 
 Every draw goes through `Random.random`, the one method that Python promises not to change, and all
 numbers are dyadic. A change to any draw needs a new case set.
 """
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from random import Random
@@ -14,6 +15,7 @@ from satmdp.reference.quantities.table import find_quantity
 from ..questions.case import Case
 from ..questions.scope import Scope
 from ..questions.simpler_problems import LEAST_RADIUS
+from .inputs import case_of
 
 T = TypeVar("T")
 
@@ -23,6 +25,14 @@ _SHAPES = (
     *((2, 5), (3, 3), (4, 2), (4, 2), (6, 1), (5, 2), (4, 3), (3, 4), (9, 1), (6, 2)),
 )
 _RADII = tuple(n * LEAST_RADIUS for n in (1, 2, 4, 8, 12, 16, 32, 48, 64, 96, 128, 192))
+# Set 2 draws these. An exponent of 19 is the most extreme that the default options select.
+_EXPONENTS = (4, 7, 9, 14, 19, 19, 19, 19, 19, 19, 29, 39)
+_CLASSES = (
+    *[("any",), ("communicating",)] * 4,
+    *(("unichain",), ("communicating", "aperiodic"), ("irreducible",), ("irreducible-aperiodic",)),
+)
+_DISCOUNTS = tuple(1 - Fraction(n, 256) for n in (192, 128, 96, 64, 32, 26, 16, 13, 8, 3, 1))
+_HORIZONS = (1, 2, 2, 3, 4, 5, 7, 10, 20)
 
 
 class Draws:
@@ -49,16 +59,55 @@ class Draws:
         return Fraction(1, 2 ** (exponent - (0 if self.one_in(3) else self.below(exponent))))
 
 
-def random_case(quantity: str, scope: Scope, seed: int, index: int) -> Case:
-    """Case number `index`. Early ones are small. It is likely, but not sure, to be in scope."""
+def first_random_case(quantity: str, scope: Scope, seed: int, index: int) -> Case:
+    """Case number `index` of set 1. It is likely, but not sure, to be in scope."""
     draws = Draws(seed, index)
+    mdp = _model(draws, scope, index)
+    if mdp.num_actions > 1 and draws.one_in(4):
+        mdp = _with_near_tie(draws, scope, mdp)
+    given = _inputs(draws, scope, mdp, find_quantity(quantity).inputs)
+    return Case(quantity, mdp, id=f"random-{seed}-{index}", **given)
+
+
+def second_random_case(quantity: str, scope: Scope, seed: int, index: int) -> Case | None:
+    """Case number `index` of set 2, or None if it is plain beforehand that it is out of scope.
+
+    The case draws a scope of its own, so the given one has no part in what it is.
+    """
+    draws, needs = Draws(seed, index), find_quantity(quantity).inputs
+    rarest, closest = draws.pick(_EXPONENTS), draws.pick(_EXPONENTS)
+    own = Scope(
+        assume=draws.pick(_CLASSES),
+        tolerance=Fraction(2, 3 * 2**closest),
+        min_probability=Fraction(1, 2**rarest),
+        max_diameter=math.inf,
+        any_rewards=draws.one_in(6),
+    )
+    tied = draws.one_in(4)
+    too_close = (tied or "sigma" in needs) and closest > scope.closest_exponent
+    if too_close or (own.any_rewards and not scope.any_rewards):
+        return None
+    mdp = _model(draws, own, index)
+    target = sorted({draws.below(mdp.num_states) for _ in range(draws.pick((1, 1, 2)))})
+    if own.assume == ("any",) and draws.one_in(2):
+        mdp = _with_terminal_states(draws, mdp, {target[0], draws.below(mdp.num_states)})
+    if tied and mdp.num_actions > 1:
+        mdp = _with_near_tie(draws, own, mdp)
+    given = {"discount": draws.pick(_DISCOUNTS), "horizon": draws.pick(_HORIZONS), "target": target}
+    given |= _inputs(draws, own, mdp, needs)
+    return case_of(quantity, mdp, given, given.get("warm_start"), f"random-{seed}-{index}")
+
+
+def _model(draws: Draws, scope: Scope, index: int) -> MDP:
+    """Early ones are small."""
     states, actions = draws.pick(_SHAPES[: 1 + index // 2] if index < 40 else _SHAPES[3:])
     rows = _rows(draws, scope, states, actions)
-    mdp = MDP(rows, _rewards(draws, scope, states, actions))
-    if actions > 1 and draws.one_in(4):
-        mdp = _with_near_tie(draws, scope, mdp)
+    return MDP(rows, _rewards(draws, scope, states, actions))
+
+
+def _inputs(draws: Draws, scope: Scope, mdp: MDP, needs: Sequence[str]) -> dict[str, Any]:
+    states, actions = mdp.num_states, mdp.num_actions
     policy = [draws.below(actions) for _ in range(states)]
-    needs = find_quantity(quantity).inputs
     given: dict[str, Any] = {}
     if "policy" in needs:
         given["policy"] = policy
@@ -70,7 +119,18 @@ def random_case(quantity: str, scope: Scope, seed: int, index: int) -> Case:
         given["warm_start"] = [draws.unit(2) * 4 for _ in range(states)]
         if draws.one_in(2):
             given["warm_start"] = None
-    return Case(quantity, mdp, id=f"random-{seed}-{index}", **given)
+    return given
+
+
+def _with_terminal_states(draws: Draws, mdp: MDP, terminal: set[int]) -> MDP:
+    """These states absorb, and mostly pay nothing."""
+    rows: list[Any] = list(mdp.transitions)
+    rewards: list[Any] = list(mdp.rewards)
+    for state in sorted(terminal):
+        rows[state] = [{state: 1}] * mdp.num_actions
+        if not draws.one_in(4):
+            rewards[state] = [0] * mdp.num_actions
+    return MDP(rows, rewards)
 
 
 def _rows(draws: Draws, scope: Scope, states: int, actions: int) -> list[list[dict[int, Fraction]]]:

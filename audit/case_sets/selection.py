@@ -1,9 +1,10 @@
 """The versioned case sets: the curated cases, and then seeded random ones."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from satmdp.reference import InvalidInput, solve
 from satmdp.reference.errors import quoted
@@ -20,10 +21,14 @@ from ..questions.scope import (
     Scope,
     read_scope,
 )
-from .curated import curated_cases
-from .random_models import random_case
+from .curated import first_entries
+from .curated_second import second_entries
+from .own import OwnModels, own_cases
+from .random_models import first_random_case, second_random_case
 
-NEWEST_CASE_SET = 1
+_Case = TypeVar("_Case", bound=Question)
+
+NEWEST_CASE_SET = 2
 FIRST_QUANTITIES = (
     *("optimal_gain", "optimal_gains", "optimal_policy", "optimal_bias", "diameter"),
     *("worst_case_diameter", "gap", "start_state_gap", "sigma_margin", "min_sigma_gap"),
@@ -34,19 +39,22 @@ DEFAULT_EXAMPLES = 200
 MAX_EXAMPLES = 100_000
 # A narrow scope holds few distinct cases, so the search for new ones has to end.
 _DRAWS_FOR_EACH_EXAMPLE = 20
+_SPARE_DRAWS = 200
 
 
 def cases(
     quantity: str,
     *,
-    assume: str | Iterable[str] = "communicating",
+    assume: str | Iterable[str] | None = None,
     tolerance: Number = DEFAULT_TOLERANCE,
     min_probability: Number = DEFAULT_MIN_PROBABILITY,
     max_diameter: Number = DEFAULT_MAX_DIAMETER,
     any_rewards: bool = False,
+    min_states: int = 1,
     examples: int = DEFAULT_EXAMPLES,
     seed: int = 0,
     case_set: int = NEWEST_CASE_SET,
+    models: OwnModels = (),
 ) -> tuple[Any, ...]:
     """The cases that `audit` runs with these options, for `pytest.mark.parametrize`.
 
@@ -55,38 +63,48 @@ def cases(
     >>> [case.id for case in cases("optimal_gain", case_set=1)[:3]]
     ['one-state', 'no-reward', 'bandit']
     """
-    scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)
-    return select(quantity, scope, examples, seed, case_set)
+    scope = read_scope(
+        quantity, assume, tolerance, min_probability, max_diameter, any_rewards, min_states
+    )
+    return select(quantity, scope, examples, seed, case_set, models)
 
 
 def select(
-    quantity: str, scope: Scope, examples: int, seed: int, case_set: int
+    quantity: str, scope: Scope, examples: int, seed: int, case_set: int, models: OwnModels = ()
 ) -> tuple[Question, ...]:
-    """The curated cases that are in scope, and up to `examples` distinct random ones."""
+    """The curated cases in scope, up to `examples` distinct random ones, and the user's own."""
     examples = whole_number(examples, "examples", most=MAX_EXAMPLES)
     seed = whole_number(seed, "seed", most=2**64)
     if whole_number(case_set, "case_set", least=1) > NEWEST_CASE_SET:
         raise InvalidInput(
             f"this release has case sets up to {NEWEST_CASE_SET}; upgrade satmdp for a newer one"
         )
-    if isinstance(quantity, str) and quantity in QUANTITIES:
-        curated = list(filter(scope.admits, map(_as_released, curated_cases(quantity, scope))))
-
-        def draw(index: int) -> Question:
-            return _as_released(random_case(quantity, scope, seed, index))
-
-    else:
+    quantity = audited_key(quantity)
+    own, indices = own_cases(quantity, models), range(examples * _DRAWS_FOR_EACH_EXAMPLE)
+    curated: Iterable[Case] = ()
+    drawn: Iterable[Question | None]
+    if quantity not in QUANTITIES:
         from .random_formulas import random_formula_case
 
-        curated, bound = [], _bound_id(quantity)
-
-        def draw(index: int) -> Question:
-            return random_formula_case(bound, seed, index)
-
-    drawn = _distinct(map(draw, range(examples * _DRAWS_FOR_EACH_EXAMPLE)))
-    chosen = (*curated, *islice((case for case in drawn if case.is_fair(scope)), examples))
+        drawn = (random_formula_case(quantity, seed, index) for index in indices)
+    elif case_set > 1:
+        entries = (e for e in second_entries() if (e.near_tie or 1) >= scope.tolerance * 3 / 2)
+        curated = (case for entry in entries for case in entry.cases(quantity))
+        indices = range(len(indices) + _SPARE_DRAWS)
+        drawn = (second_random_case(quantity, scope, seed, index) for index in indices)
+    elif quantity in FIRST_QUANTITIES:
+        first = first_entries(scope.rarest_exponent, scope.closest_exponent)
+        curated = (_as_released(case) for entry in first for case in entry.cases(quantity))
+        drawn = (_as_released(first_random_case(quantity, scope, seed, i)) for i in indices)
+    else:
+        raise InvalidInput(f"case set 1 has no cases for {quantity}; they start with case set 2")
+    fair = (case for case in _distinct(filter(None, drawn)) if case.is_fair(scope))
+    chosen = (*filter(scope.admits, curated), *islice(fair, examples), *own)
     if not chosen:
         raise InvalidInput(f"no case for {quantity} fits these options; loosen one")
+    for case_id, count in Counter(case.id for case in chosen).items():
+        if count > 1:
+            raise InvalidInput(f"two cases have the id {quoted(case_id)}; rename your own")
     return chosen
 
 
@@ -98,7 +116,10 @@ def _as_released(case: Case) -> Case:
     return case
 
 
-def _bound_id(quantity: str) -> str:
+def audited_key(quantity: str) -> str:
+    """A key of the table, or the id of a bound however it was spelled."""
+    if isinstance(quantity, str) and quantity in QUANTITIES:
+        return quantity
     from satmdp.bounds.formulas.catalogue import find
 
     try:
@@ -110,7 +131,7 @@ def _bound_id(quantity: str) -> str:
         ) from None
 
 
-def _distinct(drawn: Iterable[Question]) -> Iterator[Question]:
+def _distinct(drawn: Iterable[_Case]) -> Iterator[_Case]:
     seen = set()
     for case in drawn:
         key = replace(case, id="")  # type: ignore[type-var]

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -61,7 +61,7 @@ def plain(value: Any, depth: int = 4, *, digits: float = MAX_DIGITS) -> Any:
         return str(value)
     if isinstance(value, Mapping) and set(value) == set(range(len(value))):
         value = [value[index] for index in range(len(value))]
-    if isinstance(value, list | tuple | range) and depth:
+    if isinstance(value, list | tuple | range | Set) and depth:
         return [plain(entry, depth - 1, digits=digits) for entry in value]
     return f"<{type(value).__name__} {quoted(value)}>"
 
@@ -84,9 +84,23 @@ def number(answer: Any) -> Extended:
 
 def vector(answer: Any, count: int, each: str = "state") -> list[Extended]:
     """A flat list of `count` numbers."""
+    return [number(entry) for entry in flat(answer, count, each)]
+
+
+def flat(answer: Any, count: int, each: str = "state") -> list[Any]:
+    """A list of `count` entries that are no lists."""
     if not isinstance(answer, list) or len(answer) != count or list in map(type, answer):
         raise Malformed(f"expected shape ({count},), one for each {each}, got {_describe(answer)}")
-    return [number(entry) for entry in answer]
+    return answer
+
+
+def lists(answer: Any, each: str, count: int | None = None) -> list[list[Any]]:
+    """A list of lists, `count` of them if that is given."""
+    nested = isinstance(answer, list) and all(isinstance(entry, list) for entry in answer)
+    if not nested or count not in (None, len(answer)):
+        many = "a list" if count is None else f"{count} lists, one"
+        raise Malformed(f"expected {many} for each {each}, got {_describe(answer)}")
+    return list(answer)
 
 
 def policy_table(answer: Any, mdp: MDP) -> list[list[Fraction]]:

@@ -1,7 +1,7 @@
 """The verdict on an answer, by the shape of the quantity. All comparisons are exact."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -25,6 +25,10 @@ class Solved(NamedTuple):
     expected: Any
 
 
+# It gives None for a right answer, and may raise Malformed.
+Judge = Callable[[Solved, Any, Fraction], Fault | None]
+
+
 def _number(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
     return _compare(answers.number(answer), solved.expected, tolerance, "")
 
@@ -43,18 +47,116 @@ def _per_state(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None
     states = solved.model.num_states
     if solved.quantity.often_constant and not isinstance(answer, list):
         answer = [answer] * states
-    return _each(answers.vector(answer, states), solved.expected, tolerance, "in state")
+    # The best of no policies is the worst value, so that infinity may stand for "undefined".
+    nothing = math.inf if solved.inputs.get("minimize") else -math.inf
+    return _worst(
+        _undefined(x, nothing, s) if exact is None else _entry(x, exact, tolerance, s)
+        for s, (x, exact) in enumerate(
+            zip(answers.flat(answer, states), solved.expected, strict=True)
+        )
+    )
+
+
+def _entry(answer: Any, expected: Extended, tolerance: Fraction, state: int) -> Fault | None:
+    if answer is None:
+        return Fault("value", f"state {state} has a value, {answers.show(expected)}")
+    return _compare(answers.number(answer), expected, tolerance, f" in state {state}")
+
+
+def _undefined(answer: Any, nothing: float, state: int) -> Fault | None:
+    try:
+        if answer is None or answers.number(answer) == nothing:
+            return None
+    except Malformed as error:
+        if error.fault.kind == "nan":
+            return None
+        raise
+    return Fault("value", f"state {state} has no value; give None or NaN")
+
+
+def _table(each: str) -> Judge:
+    """The judge of a row for each state, with a number for `each` action or state."""
+
+    def judge(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
+        rows = answers.lists(answer, "state", solved.model.num_states)
+        return _worst(
+            _each(answers.vector(row, len(exact), each), exact, tolerance, f"in row {s}, {each}")
+            for s, (row, exact) in enumerate(zip(rows, solved.expected, strict=True))
+        )
+
+    return judge
+
+
+def _classes(solved: Solved, answer: Any, _: Fraction) -> Fault | None:
+    given = sorted(sorted(map(answers.number, part)) for part in answers.lists(answer, "class"))
+    right = given == [list(members) for members in solved.expected]
+    return None if right else Fault("value", "these are other classes")
+
+
+def _count_per_class(solved: Solved, answer: Any, _: Fraction) -> Fault | None:
+    listed = answer if isinstance(answer, list) else [answer]
+    counts = answers.vector(listed, len(listed), "class")
+    right = sorted(counts) == sorted(solved.expected)
+    return _miscounted(counts, solved) or (None if right else Fault("value", "other numbers"))
+
+
+def _row_per_class(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
+    """Exact rows have disjoint supports, so each can only be close to the row heaviest there."""
+    alone = isinstance(answer, list) and answer and list not in map(type, answer)
+    rows = [
+        answers.vector(row, solved.model.num_states)
+        for row in answers.lists([answer] if alone else answer, "class")
+    ]
+    if fault := _miscounted(rows, solved):
+        return fault
+    faults = []
+    for number, exact in enumerate(solved.expected):
+        heaviest = max(rows, key=lambda row: sum(map(min, row, exact)))
+        rows.remove(heaviest)
+        faults.append(_each(heaviest, exact, tolerance, f"in class {number}, state"))
+    return _worst(faults)
+
+
+def _miscounted(entries: Sequence[Any], solved: Solved) -> Fault | None:
+    if len(entries) == len(solved.expected):
+        return None
+    return Fault("value", f"recurrent classes: {len(solved.expected)}, not {len(entries)}")
 
 
 def _policy(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
-    """Right if it is worth as much as the exact policy."""
+    return _loss(solved, answer, tolerance, lambda given: answers.policy_table(given, solved.model))
+
+
+def _policy_per_step(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
+    def read(plan: Any) -> Any:
+        steps = answers.lists(plan, "step", len(solved.expected))
+        return [answers.policy_table(policy, solved.model) for policy in steps]
+
+    return _loss(solved, answer, tolerance, read)
+
+
+def _loss(
+    solved: Solved, answer: Any, tolerance: Fraction, read: Callable[[Any], Any]
+) -> Fault | None:
+    """A policy is right if it is worth as much as the exact one, from every state."""
     quantity, mdp, inputs, expected = solved
     assert quantity.worth
-    attained, best = (
-        quantity.worth(Workbench(mdp), answers.policy_table(policy, mdp), **inputs)
-        for policy in (answer, list(expected))
-    )
-    return _each(attained, best, tolerance, "of gain is lost from state")
+    given, exact = read(answer), read(answers.plain(expected))
+    if given == exact:
+        return None
+    attained, best = (quantity.worth(Workbench(mdp), shares, **inputs) for shares in (given, exact))
+    if not isinstance(best[0], tuple):
+        what = "value" if inputs.keys() & {"discount", "horizon"} else "gain"
+        return _each(attained, best, tolerance, f"of {what} is lost from state")
+    # Terms are ranked, so the first that differs decides. After a near-tie the rest mean nothing.
+    faults = []
+    for state, series in enumerate(map(zip, attained, best)):
+        for place, (term, right) in enumerate(series):
+            if term != right:
+                where = f" is lost from state {state} in term {place}, where the gain is term 0"
+                faults.append(_compare(term, right, tolerance, where))
+                break
+    return _worst(faults)
 
 
 def _bias(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
@@ -97,22 +199,31 @@ def _bias(solved: Solved, answer: Any, tolerance: Fraction) -> Fault | None:
     return _beyond(residual, tolerance * scale, " is left over in the equations")
 
 
-# Each gives None for a right answer, and may raise Malformed.
-JUDGES: dict[Shape, Callable[[Solved, Any, Fraction], Fault | None]] = {
+JUDGES: dict[Shape, Judge] = {
     Shape.NUMBER: _number,
     Shape.COUNT: _count,
     Shape.TRUTH: _truth,
     Shape.PER_STATE: _per_state,
     Shape.BIAS: _bias,
+    Shape.PER_PAIR: _table("action"),
+    Shape.MATRIX: _table("column"),
     Shape.POLICY: _policy,
+    Shape.POLICY_PER_STEP: _policy_per_step,
+    Shape.CLASSES: _classes,
+    Shape.COUNT_PER_CLASS: _count_per_class,
+    Shape.ROW_PER_CLASS: _row_per_class,
 }
 
 
 def _each(
     values: Sequence[Extended], expected: Sequence[Extended], tolerance: Fraction, where: str
 ) -> Fault | None:
-    """The worst fault among the entries."""
-    faults = (_compare(x, expected[i], tolerance, f" {where} {i}") for i, x in enumerate(values))
+    return _worst(
+        _compare(x, expected[i], tolerance, f" {where} {i}") for i, x in enumerate(values)
+    )
+
+
+def _worst(faults: Iterable[Fault | None]) -> Fault | None:
     return max(filter(None, faults), key=lambda fault: fault.error or 0, default=None)
 
 

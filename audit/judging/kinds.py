@@ -1,31 +1,45 @@
-"""The kinds of fault that a report can name."""
+"""The kinds of failure that a report can name."""
 
-KINDS = {
+# What was seen in place of an answer.
+ACCIDENTS = {
     "exception": "the code raised an error",
     "nan": "the answer holds a NaN",
     "shape": "the answer has the wrong shape or type",
-    "hang": "the code does not end, or needs a longer --timeout",
-    "too-slow": "no answer in time on a rare move or a near-tie, as with sound value iteration:\n"
-    "  state its limits, such as --max-diameter 1000 --tolerance 1e-3, or raise --timeout",
+    "hang": "no answer in time on an easy case: the code does not end, or needs a longer --timeout",
     "crash": "the process died",
     "protocol": "the program's output is not the reply that was asked for",
-    "unrepeatable": "the answer depends on earlier calls, or on chance",
-    "formula": "wrong on a plain case: check the definition, the signs and the indices first",
-    "degenerate": "one state, one action or no reward is mishandled",
-    "layout": "the axes of P or R are read in another order: see the layout",
-    "other-quantity": "the answer is right for another quantity",
-    "discounting": "the near future stands in for the long run: a discount, or an early stop",
-    "precision": "the answer is close: a loose stopping rule, or rounding",
-    "slow-mixing": "an iteration cap or stopping rule ends too early, or rare moves are dropped",
-    "periodic": "an iteration does not settle on a periodic chain, and may end silently at a cap",
-    "multichain": "one recurrent class is assumed where there are several",
-    "transient": "a state that is left for good, or may be missed, is mishandled",
-    "unreachable": "a state that cannot be reached is mishandled",
-    "tie": "equal values are told apart, or < and ≤ are confused",
-    "near-tie": "values that differ by more than the tolerance are taken for equal",
-    "reward-range": "rewards are assumed to lie in [0, 1]",
-    "row-sum": "a row of floats is expected to sum to exactly 1",
-    "size": "only larger models fail: too few sweeps, or states in the wrong order",
-    "confidence-set": "the best row within the L1 radius is not found",
-    "warm-start": "the starting values matter: are the states sorted in the first sweep?",
+}
+# Each is named only if an experiment or a computation bears it out.
+CAUSES = {
+    "unrepeatable": "a new process answers otherwise, so earlier calls or chance play a part",
+    "layout": "the code is right when P or R is transposed",
+    "warm-start": "the code is right when the starting values are 0",
+    "other-quantity": "the answers are right for another quantity",
+    "discounting": "the answers are right for a discounted sum",
+    "horizon": "the answers are right for one step more, or one fewer",
+    "confidence-set": "the answers are right for another radius",
+    "offset": "each answer is off by about the same amount in all states",
+    "formula": "wrong on the plainest cases, so start there",
+}
+# What a case can have. As a kind, it says only that all of the failure's cases have it.
+FEATURES = {
+    "row-sum": "numbers that floats do not hold exactly",
+    "reward-range": "a reward outside [0, 1]",
+    "size": "more than four states",
+    "far-sighted": "a horizon, or a 1/(1 − γ), above 50",
+    "slow-mixing": "an expected wait of over 50 steps",
+    "near-tie": "two rewards, or a reward and σ, less than 0.01 apart",
+    "tie": "a reward equal to σ",
+    "unreachable": "an infinite or undefined value, or a state out of reach",
+    "multichain": "a policy with several recurrent classes",
+    "periodic": "a policy with a periodic chain",
+    "transient": "a policy with a transient state",
+    "one-state": "one state, which --min-states 2 leaves out",
+}
+KINDS = {
+    **ACCIDENTS,
+    **CAUSES,
+    **{kind: f"these cases all have {feature}" for kind, feature in FEATURES.items()},
+    "precision": "these answers are all right to two digits, but not to the tolerance",
+    "value": "the answer is wrong, and nothing points at a cause",
 }

@@ -1,5 +1,6 @@
 """A quantity of a model at given inputs, with its exact answer."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,10 +11,10 @@ from satmdp.reference import MDP, InvalidInput
 from satmdp.reference.display.result import Result
 from satmdp.reference.model.float_intake import read_numbers
 from satmdp.reference.model.mdp import check_model
+from satmdp.reference.model.policies import chain_of
 from satmdp.reference.quantities.inputs import INPUTS, inputs_for, read_inputs, refuse_unused
 from satmdp.reference.quantities.quantity import Quantity
 from satmdp.reference.quantities.table import find_quantity, value_on
-from satmdp.reference.results import Policy
 from satmdp.reference.solvers.workbench import Workbench
 from ..judging.answers import Fault
 from ..judging.by_shape import JUDGES, Solved
@@ -21,6 +22,8 @@ from ..judging.verdict import Judged
 
 # Multiples of this in [0, 1] are floats, and so are their sums up to 1.
 _GRID = 2**52
+_SMALL_STATES = 12
+_SMALL_POLICIES = 1024
 
 
 @dataclass(frozen=True, init=False)
@@ -30,7 +33,7 @@ class Problem(Judged, Result):
     quantity: str
     model: MDP
     sigma: Fraction | None
-    policy: Policy | None
+    policy: tuple[Any, ...] | None  # for each state, an action or the probability of each
     radius: tuple[tuple[Fraction, ...], ...] | None
     discount: Fraction | None
     horizon: int | None
@@ -77,6 +80,24 @@ class Problem(Judged, Result):
     def hints(self) -> dict[str, Any]:
         """What code gets only if it names it, and what must not change its answer."""
         return {"warm_start": self.warm_start} if self.warm_start else {}
+
+    @cached_property
+    def played(self) -> MDP:
+        """The policy's chain, or without a policy the model."""
+        return chain_of(self.model, self.policy) if self.policy else self.model
+
+    @property
+    def is_small(self) -> bool:
+        """Whether its policies can be enumerated, as those of every built-in case can."""
+        rows = self.model.transitions
+        return len(rows) <= _SMALL_STATES and math.prod(map(len, rows)) <= _SMALL_POLICIES
+
+    @property
+    def lookahead(self) -> Fraction | None:
+        """The number of steps that count, where a horizon or a discount limits it."""
+        if self.horizon is not None:
+            return Fraction(self.horizon)
+        return None if self.discount is None else 1 / (1 - self.discount)
 
     @cached_property
     def expected(self) -> Any:

@@ -8,10 +8,12 @@ from typing import Any, Self
 from satmdp.reference import MDP
 from satmdp.reference.display.blocks import printable
 from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.formats.files import FilePath
+from ..baseline import read_baseline
 from ..judging.answers import Fault, show
-from ..judging.kinds import KINDS
 from ..judging.verdict import Judged
-from ..running.implementations import Implementation, worker_for
+from ..running.implementations import Implementation
+from ..running.reuse import reused_worker
 from ..running.worker import DEFAULT_TIMEOUT, Call, read_timeout
 from .scope import DEFAULT_TOLERANCE, Number, Scope, read_tolerance
 
@@ -30,20 +32,38 @@ class Question(Judged):
         layout: Layout = "sas",
         tolerance: Number = DEFAULT_TOLERANCE,
         timeout: float = DEFAULT_TIMEOUT,
+        allow_slow: bool = False,
+        baseline: FilePath | None = None,
     ) -> None:
-        """Run the implementation on this case, and raise AssertionError unless it is right."""
+        """Run the implementation on this case, and raise AssertionError unless it is right.
+
+        If the `baseline` lists the case, it must be wrong instead.
+        """
         __tracebackhide__ = True
         allowed, seconds = read_tolerance(tolerance), read_timeout(timeout)
-        with worker_for(implementation, layout) as worker:
+        known = baseline is not None and self.id in read_baseline(baseline, self.quantity).failures
+        with reused_worker(implementation, layout, self) as worker:
             reply = worker.ask(self, seconds)
-        self.assert_no(reply.fault or self.judge(reply.answer, allowed), reply.answer)
+        fault = reply.fault or self.judge(reply.answer, allowed)
+        if known:
+            if not fault:
+                raise AssertionError(f"{self.id} now passes; update the baseline {baseline}")
+        elif not self.is_slow(fault):
+            self.assert_no(fault, reply.answer)
+        elif not allow_slow:
+            raise AssertionError(
+                f"{self.quantity} is inconclusive: no answer within {seconds:g} s on the hard case "
+                f"{self.id}; raise the timeout, or pass allow_slow=True"
+            )
+
+    def is_slow(self, fault: Fault | None) -> bool:
+        """Whether all that went wrong is that time ran out on a hard case."""
+        return fault is not None and fault.kind == "hang" and self.is_hard
 
     def assert_no(self, fault: Fault | None, answer: Any) -> None:
         __tracebackhide__ = True
         if fault:
             lines = [f"{self.quantity} is wrong", *self.describe(answer, fault.message)]
-            if self.catches in KINDS:
-                lines.append(f"  the case catches {self.catches}: {KINDS[self.catches]}")
             raise AssertionError("\n".join(lines))
 
     def describe(self, answer: Any, message: str) -> list[str]:
@@ -83,13 +103,15 @@ class Question(Judged):
     def moves(self) -> list[Callable[[Any], Iterator[Self]]]:
         """Ways to get from a case of this kind to simpler ones, the boldest first."""
 
-    def features(self) -> list[str]:
-        """What is unusual about it, as keys of KINDS, the most telling first."""
-        return []
+    @property
+    def features(self) -> tuple[str, ...]:
+        """What is unusual about it, as keys of FEATURES, the most telling first."""
+        return ()
 
-    def diagnose(self, answer: Any, fault: Fault, tolerance: Fraction) -> str:
-        """A key of KINDS for a shrunk case."""
-        return "formula" if fault.kind == "value" else fault.kind
+    @property
+    def is_hard(self) -> bool:
+        """Whether sound code may need very long for it."""
+        return False
 
     def severity(self, fault: Fault) -> Fraction:
         """How plain a fault is to see. Shrinking must not turn a gross error into a slight one."""

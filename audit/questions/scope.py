@@ -8,13 +8,16 @@ from fractions import Fraction
 from satmdp.reference import MDP, InvalidInput, hitting_times, worst_case_diameter
 from satmdp.reference.display.digits import brief
 from satmdp.reference.model.float_intake import read_number
+from satmdp.reference.model.rationals import whole_number
 from satmdp.reference.quantities.model_classes import (
     chain_shapes,
     has_properties,
     properties,
     read_classes,
 )
+from satmdp.reference.quantities.table import QUANTITIES
 from satmdp.reference.results import Extended
+from .jumps import is_clear_of_jumps
 from .problem import Problem
 
 DEFAULT_TOLERANCE = 1e-6
@@ -34,6 +37,7 @@ class Scope:
     min_probability: Fraction
     max_diameter: Extended
     any_rewards: bool
+    min_states: int = 1
 
     @property
     def properties(self) -> frozenset[str]:
@@ -55,6 +59,8 @@ class Scope:
     def admits(self, case: Problem) -> bool:
         """Whether a wrong answer to this case is the implementation's fault."""
         mdp = case.model
+        if mdp.num_states < self.min_states or (case.lookahead or 0) > self.max_diameter:
+            return False
         rows = [row for rows in mdp.transitions for row in rows]
         if any(Fraction(min(row.weights), row.total) < self.min_probability for row in rows):
             return False
@@ -66,18 +72,22 @@ class Scope:
             return False
         if slower_than(mdp, self.max_diameter) or case.expected is None:
             return False
-        # A gap jumps when two gains merge, and gains within the tolerance may be taken for equal.
-        return not case.row.jumps_at_ties or case.expected > self.tolerance * 3 / 2
+        return is_clear_of_jumps(case, self.tolerance * 3 / 2)
 
 
 def read_scope(
-    assume: str | Iterable[str],
+    quantity: str,
+    assume: str | Iterable[str] | None,
     tolerance: Number,
     min_probability: Number,
     max_diameter: Number,
     any_rewards: bool,
+    min_states: int,
 ) -> Scope:
-    """The options, checked."""
+    """The options, checked. Without `assume`, the quantity's row says what is assumed."""
+    if assume is None:
+        row = QUANTITIES.get(quantity) if isinstance(quantity, str) else None
+        assume = row.audited_on if row else "communicating"
     classes = read_classes(assume)
     least = read_number(min_probability, "min_probability")
     if not 0 <= least <= 1:
@@ -86,7 +96,8 @@ def read_scope(
     longest = math.inf if unlimited else read_number(max_diameter, "max_diameter")
     if longest < 1:
         raise InvalidInput(f"max_diameter must be at least 1, not {brief(longest)}")
-    return Scope(classes, read_tolerance(tolerance), least, longest, bool(any_rewards))
+    fewest = whole_number(min_states, "min_states", least=1)
+    return Scope(classes, read_tolerance(tolerance), least, longest, bool(any_rewards), fewest)
 
 
 def read_tolerance(tolerance: Number) -> Fraction:

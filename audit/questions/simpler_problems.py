@@ -32,6 +32,8 @@ def _restricted(
         changes["policy"] = [
             actions.index(policy[s]) if policy[s] in actions else 0 for s, actions in kept.items()
         ]
+    if case.target:
+        changes["target"] = [index[s] for s in case.target if s in index] or [len(kept) - 1]
     if (radius := case.radius) and case.warm_start:
         changes["radius"] = table(lambda s, a: radius[s][a])
         changes["warm_start"] = [case.warm_start[s] for s in kept]
@@ -64,7 +66,7 @@ def _fewer_actions(case: Problem) -> Iterator[Problem]:
     if len(actions) == 1:
         return
     if case.policy:
-        yield _restricted(case, {s: [a] for s, a in enumerate(case.policy)}, lambda _, row: row)
+        yield replace(case, model=case.played, policy=None)
     alike = [(action,) * states for action in actions]
     for dropped in (*alike, *islice(product(actions, repeat=states), _MAX_ACTION_CHOICES)):
         kept = {s: [a for a in actions if a != gone] for s, gone in enumerate(dropped)}
@@ -97,6 +99,14 @@ def _simpler_numbers(case: Problem) -> Iterator[Problem]:
                 yield replace(case, radius=_with(case.radius, (state, action), radius))
     for sigma in _simpler(case.sigma) if case.sigma else ():
         yield replace(case, sigma=sigma)
+    # A discount or a horizon of 0 is outside what many libraries take.
+    for discount in _simpler(case.discount) if case.discount else ():
+        if 0 < discount < 1:
+            yield replace(case, discount=discount)
+    if steps := case.horizon:
+        yield from (replace(case, horizon=n) for n in (1, 2, steps // 2, steps - 1) if n)
+    for state in case.target or ():
+        yield replace(case, target=state)
     if case.warm_start:
         yield replace(case, warm_start=None)
         for state, value in enumerate(case.warm_start):

@@ -15,6 +15,7 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.formats.arrays import Layout
 from satmdp.reference.user_code import described, load_function
 from ..judging.answers import Fault, plain
+from .stopwatch import Stopwatch
 from .worker import MAX_MESSAGE, Asked, Call, Reply, Worker, crash, hang, kill_group
 
 _IMPORT_SECONDS = 120
@@ -22,15 +23,16 @@ _IMPORT_SECONDS = 120
 
 class FunctionWorker(Worker):
     def __init__(self, target: Callable[..., Any] | str, name: str, layout: Layout) -> None:
+        super().__init__()
         self._target, self._name, self._layout = target, name, layout
         self._running: tuple[Any, Connection] | None = None
 
-    def ask(self, case: Asked, seconds: float) -> Reply:
+    def _ask(self, case: Asked, watch: Stopwatch, seconds: float) -> Reply:
         given = case.call(self._layout)
         process, pipe = self._running or self._start(given)
         try:
             pipe.send(given)
-            reply: Reply = pipe.recv() if pipe.poll(seconds) else hang(seconds)
+            reply: Reply = pipe.recv() if watch.wait(process.pid, pipe.poll) else hang(seconds)
         except (EOFError, OSError):
             process.join(seconds)
             reply = crash(process.exitcode)
@@ -60,7 +62,7 @@ class FunctionWorker(Worker):
             raise InvalidInput(f"cannot audit {self._name}: {problem}")
         return process, pipe
 
-    def close(self) -> None:
+    def _stop(self) -> None:
         if self._running:
             (process, pipe), self._running = self._running, None
             kill_group(process.pid)
@@ -108,7 +110,7 @@ def _end_with_parent() -> None:
 
 
 def _caller(function: Callable[..., Any], first: Call) -> Callable[[Call], Any]:
-    """A warm start and a bound's symbols go only to a function that names them."""
+    """Optional arguments, such as a bound's symbols, go only to a function that names them."""
     positional, optional = map(list, first)
     try:
         signature = inspect.signature(function)

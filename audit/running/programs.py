@@ -4,9 +4,8 @@ import json
 import os
 import shlex
 import subprocess
-import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 from ..judging.answers import Fault, plain
+from .stopwatch import Stopwatch
 from .worker import MAX_MESSAGE, Asked, Reply, Worker, crash, hang, kill_group
 
 _MAX_REPLY_BYTES = 2**24
@@ -44,20 +44,22 @@ class Program:
 
 class ProgramWorker(Worker):
     def __init__(self, program: Program, layout: Layout) -> None:
+        super().__init__()
         self._program, self._layout = program, layout
         self._process: subprocess.Popen[bytes] | None = None
         self._asked = 0
 
-    def ask(self, case: Asked, seconds: float) -> Reply:
+    def _ask(self, case: Asked, watch: Stopwatch, seconds: float) -> Reply:
         self._asked += 1
         line = json.dumps({"id": self._asked, **request(case, self._layout)}).encode() + b"\n"
         fresh = self._process is None
         process = self._process or self._start()
-        deadline = time.monotonic() + seconds
         with ThreadPoolExecutor(1) as pool:
             try:
-                received = pool.submit(_exchange, process, line).result(seconds)
-                status = None if received else process.wait(max(deadline - time.monotonic(), 1))
+                exchange = pool.submit(_exchange, process, line)
+                watch.wait(process.pid, lambda pause: bool(wait([exchange], pause).done))
+                received = exchange.result(0)
+                status = None if received else process.wait(max(seconds - watch.seconds, 1))
             except (TimeoutError, subprocess.TimeoutExpired):
                 self.close()
                 return hang(seconds, "; is each reply flushed?" if fresh else "")
@@ -84,7 +86,7 @@ class ProgramWorker(Worker):
             raise InvalidInput(f"cannot start {quoted(command[0])}: {reason}") from None
         return self._process
 
-    def close(self) -> None:
+    def _stop(self) -> None:
         if self._process:
             process, self._process = self._process, None
             kill_group(process.pid)

@@ -6,7 +6,7 @@ import signal
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -15,10 +15,13 @@ from satmdp.reference import InvalidInput
 from satmdp.reference.errors import quoted
 from satmdp.reference.formats.arrays import Layout
 from ..judging.answers import Fault
+from .stopwatch import Stopwatch
 
 MAX_MESSAGE = 500
 DEFAULT_TIMEOUT = 10.0
 _MAX_TIMEOUT = 10**6
+_FIRST_START_SECONDS = 20.0
+_FIRST_START_TIMEOUTS = 4
 
 
 class Call(NamedTuple):
@@ -48,14 +51,22 @@ class Asked(Protocol):
 
 @dataclass(frozen=True)
 class Reply:
-    """A plain answer, or the fault that took its place."""
+    """A plain answer, or the fault that took its place, and the time unless it was a start."""
 
     answer: Any = None
     fault: Fault | None = None
+    seconds: float = 0.0
 
 
 class Worker(ABC):
-    """Starts its process when first asked, and again after `close`."""
+    """Starts its process when first asked, and again after `close`.
+
+    Until a process has answered once, it gets more time: it may be compiling.
+    """
+
+    def __init__(self) -> None:
+        self._warm = False
+        self._start_seconds: float | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -63,13 +74,31 @@ class Worker(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @abstractmethod
     def ask(self, case: Asked, seconds: float) -> Reply:
         """The implementation's reply to one case."""
+        warm, extra = self._warm, self._start_seconds
+        if extra is None:
+            extra = _FIRST_START_SECONDS + _FIRST_START_TIMEOUTS * seconds
+        watch = Stopwatch(seconds if warm else seconds + extra)
+        reply = self._ask(case, watch, seconds)
+        if not reply.fault:
+            self._warm = True
+        # Later starts get twice what the first took, and endless code is waited for only once.
+        if self._start_seconds is None and (self._warm or watch.is_up):
+            self._start_seconds = 2 * watch.seconds if self._warm else 0.0
+        return replace(reply, seconds=watch.seconds) if warm else reply
 
-    @abstractmethod
     def close(self) -> None:
         """End the process, if there is one."""
+        self._warm = False
+        self._stop()
+
+    @abstractmethod
+    def _ask(self, case: Asked, watch: Stopwatch, seconds: float) -> Reply:
+        """Wait as long as the watch allows. `seconds` is the limit that a message names."""
+
+    @abstractmethod
+    def _stop(self) -> None: ...
 
 
 def read_timeout(timeout: object) -> float:

@@ -13,21 +13,20 @@ from satmdp.reference.formats.files import FilePath, read_bytes
 from satmdp.reference.formats.json_model import from_document
 from satmdp.reference.formats.json_text import check_format, parse_json
 from satmdp.reference.model.float_intake import Numeral
-from satmdp.reference.model.policies import chain_of
 from satmdp.reference.model.rationals import exact
 from satmdp.reference.quantities.inputs import INPUTS
 from satmdp.reference.quantities.optimistic_gain import extended_model
 from ..judging.answers import show
 from ..questions.case import Case
-from .schema import FORMAT, SCHEMA
+from .schema import FORMATS, schema_for
 
 
 def vectors_text(cases: Iterable[Case], layout: Layout, options: Mapping[str, Any]) -> str:
     """The file, with one line for each case so that changes show in a diff."""
-    head = {"format": FORMAT, "options": {key: to_json(value) for key, value in options.items()}}
-    entries = [
-        f' "{key}": {json.dumps(value)}' for key, value in {**head, "schema": SCHEMA}.items()
-    ]
+    schema = schema_for(options["case_set"])
+    version = schema["properties"]["format"]["const"]
+    head = {"format": version, "options": to_json(options), "schema": schema}
+    entries = [f' "{key}": {json.dumps(value)}' for key, value in head.items()]
     lines = ",\n".join(f"  {json.dumps(_vector(case, layout))}" for case in cases)
     return "{\n" + ",\n".join([*entries, f' "cases": [\n{lines}\n ]']) + "\n}\n"
 
@@ -44,8 +43,8 @@ def read_vectors(path: FilePath) -> tuple[Case, ...]:
     with located(str(path)):
         document = parse_json(read_bytes(path))
         if not isinstance(document, dict) or "format" not in document:
-            raise InvalidInput(f'a file of vectors is a JSON object with "format": "{FORMAT}"')
-        check_format(document["format"], FORMAT)
+            raise InvalidInput(f'a file of vectors is a JSON object with "format": "{FORMATS[-1]}"')
+        check_format(document["format"], *FORMATS)
         if not isinstance(document.get("cases"), list):
             raise InvalidInput('"cases" is missing, or is not a list')
         found = []
@@ -79,12 +78,11 @@ def _nearest_floats(value: Any) -> Any:
 def _proof(case: Case) -> dict[str, Any]:
     if not case.row.claims:
         return {"certificate": None}
-    mdp = case.model
-    if case.policy:
-        mdp = chain_of(mdp, case.policy)
+    mdp = case.played
     if case.radius:
         mdp = extended_model(mdp, case.radius)[0]
-    certificate = certify(analyze(mdp, case.sigma, only=case.row.claims, budget=None))
+    inputs = {name: x for name, x in case.inputs.items() if name not in ("policy", "radius")}
+    certificate = certify(analyze(mdp, only=case.row.claims, budget=None, **inputs))
     return {"certificate": certificate} | (
         {} if mdp is case.model else {"certified_model": mdp.to_json()}
     )

@@ -1,8 +1,12 @@
 """The JSON Schema of a file of test vectors."""
 
+from copy import deepcopy
 from typing import Any
 
-FORMAT = "satmdp-vectors/1"
+from satmdp.reference.certificates.checker import FORMATS as CERTIFICATES
+
+# Case set 1 is written in the first, which every release reads.
+FORMATS = ("satmdp-vectors/1", "satmdp-vectors/2")
 
 
 def _list(items: dict[str, Any], depth: int = 1) -> dict[str, Any]:
@@ -60,12 +64,12 @@ _CASE = _object(
     },
 )
 
-SCHEMA = {
+_FIRST: dict[str, Any] = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",
     "title": "satmdp test vectors",
     **_object(
         {
-            "format": {"const": FORMAT},
+            "format": {"const": FORMATS[0]},
             "options": _object({"case_set": _INDEX, "layout": {"enum": ["sas", "ass"]}}),
             "cases": _list(_CASE),
         },
@@ -82,3 +86,32 @@ SCHEMA = {
         ),
     },
 }
+
+
+def _second() -> dict[str, Any]:
+    """The first, with a chain's matrix, three more inputs, and tables with undefined entries."""
+    schema = deepcopy(_FIRST)
+    schema["properties"]["format"]["const"] = FORMATS[1]
+    case = schema["properties"]["cases"]["items"]
+    case["required"].remove("R")
+    keys, steps = case["properties"], {"horizon": _INDEX, "target": _list(_INDEX)}
+    keys["P"] = {
+        "description": "Transitions, in the layout under options; or a chain's matrix, without R",
+        "anyOf": [_list(_NUMBER, 3), _list(_NUMBER, 2)],
+    }
+    keys |= {"discount": _NUMBER, "initial": _list(_NUMBER), **steps}
+    keys["exact"]["properties"] |= {"discount": _RATIONAL, **steps}
+    for key, entries in (
+        ("expected", [_RATIONAL, {"enum": ["inf", None]}, _INDEX, _TRUTH]),
+        ("expected_float", [_NUMBER, {"type": "null"}, _TRUTH]),
+    ):
+        entry = {"anyOf": entries}
+        keys[key]["anyOf"] = [entry, _list(entry), _list(entry, 2)]
+    keys["expected_float"]["description"] += ", and where there is no value"
+    keys["certificate"]["anyOf"][1] = _object({"format": {"enum": list(CERTIFICATES)}})
+    return schema
+
+
+def schema_for(case_set: int) -> dict[str, Any]:
+    """That of the format in which the case set is written."""
+    return _FIRST if case_set == 1 else _second()

@@ -1,12 +1,11 @@
 """`satmdp analyze`."""
 
 import json
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from satmdp.reference import MDP, analyze, certify
+from satmdp.reference import analyze, certify
 from satmdp.reference.formats.files import write_text
 from satmdp.reference.quantities.analysis import Interrupted
 from satmdp.reference.quantities.table import find_quantity
@@ -21,16 +20,9 @@ def command(
     model: options.Model,
     sigma: options.Sigma = None,
     horizon: options.Horizon = None,
-    discount: Annotated[
-        str | None, typer.Option(metavar="X", help="The discount, in [0, 1): 0.99 or 99/100.")
-    ] = None,
-    policy: Annotated[
-        str | None,
-        typer.Option(metavar="A,A,...", help="Each state's action, or shares such as 1/4:3/4."),
-    ] = None,
-    target: Annotated[
-        str | None, typer.Option(metavar="NAME,NAME", help="States or labels to reach.")
-    ] = None,
+    discount: options.Discount = None,
+    policy: options.Policy = None,
+    target: options.Target = None,
     minimize: Annotated[
         bool, typer.Option("--minimize", help="Give the least gain, value or probability.")
     ] = False,
@@ -66,8 +58,8 @@ def command(
     inputs: dict[str, Any] = {
         "discount": discount,
         "horizon": steps if over_steps else None,
-        "policy": None if policy is None else _read_policy(mdp, policy),
-        "target": None if target is None else _read_target(mdp, target),
+        "policy": None if policy is None else options.read_policy(mdp, policy),
+        "target": None if target is None else options.read_target(mdp, target),
         "minimize": minimize,
         "precision": precision,
     }
@@ -108,29 +100,6 @@ def command(
 def _patience(key: str, precision: str | None) -> str:
     quicker = "" if precision else "; --precision 1e-9 encloses gains and discounted values sooner"
     return f"note: still working on {key}{quicker}. Ctrl-C shows what has finished"
-
-
-def _read_policy(mdp: MDP, text: str) -> list[object]:
-    entries: list[object] = []
-    for state, word in enumerate(map(str.strip, text.split(","))):
-        names = mdp.action_names[state] if mdp.action_names and state < mdp.num_states else ()
-        entries.append(
-            word.split(":") if ":" in word and word not in names else _named(word, names)
-        )
-    return entries
-
-
-def _read_target(mdp: MDP, text: str) -> list[int | str]:
-    names = [*(mdp.state_names or ())]
-    words = [text] if text in names or text in mdp.labels else map(str.strip, text.split(","))
-    return [word if word in mdp.labels else _named(word, names) for word in words]
-
-
-def _named(word: str, names: Sequence[str]) -> int | str:
-    """Digits are an index, unless some name is digits too: then a slip would pass unseen."""
-    if word.isdecimal() and len(word) < 19 and not any(name.isdecimal() for name in names):
-        return int(word)
-    return word
 
 
 def _keys_of_bounds(sigma: str | None) -> list[str]:

@@ -17,7 +17,9 @@ from . import audit
 def command(
     quantity: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY,KEY", help="The quantities to export; all by default."),
+        typer.Option(
+            metavar="KEY,KEY", help="The quantities to export; all of the case set by default."
+        ),
     ] = None,
     file: Annotated[
         str | None,
@@ -25,11 +27,12 @@ def command(
     ] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Give only the JSON Schema.")] = False,
     layout: audit.Layout = "sas",
-    assume: audit.Assume = "communicating",
+    assume: audit.Assume = None,
     tolerance: audit.Tolerance = "1e-6",
     min_probability: audit.MinProbability = "1e-6",
     max_diameter: audit.MaxDiameter = "1e6",
     any_rewards: audit.AnyRewards = False,
+    min_states: audit.MinStates = 1,
     examples: audit.Examples = 20,
     seed: audit.Seed = 0,
     case_set: audit.CaseSet = None,
@@ -40,26 +43,32 @@ def command(
     from satmdp.audit.questions.case import Case
     from satmdp.audit.questions.scope import read_scope
     from satmdp.audit.vectors.file import vectors_text
-    from satmdp.audit.vectors.schema import SCHEMA
+    from satmdp.audit.vectors.schema import schema_for
     from satmdp.reference.formats.arrays import check_layout
-    from satmdp.reference.quantities.table import find_quantity
+    from satmdp.reference.quantities.table import QUANTITIES, find_quantity
 
     check_layout(layout)
-    scope = read_scope(assume, tolerance, min_probability, max_diameter, any_rewards)
-    keys = dict.fromkeys(map(str.strip, ",".join(quantity or FIRST_QUANTITIES).split(",")))
-    for key in keys:
-        find_quantity(key)  # a bound has no exact answer to export
     version = NEWEST_CASE_SET if case_set is None else case_set
+    listed = ",".join(quantity or (FIRST_QUANTITIES if version == 1 else QUANTITIES))
+    # A bound has no exact answer to export.
+    keys = [find_quantity(key).key for key in dict.fromkeys(map(str.strip, listed.split(",")))]
+    limits = (tolerance, min_probability, max_diameter, any_rewards, min_states)
+    scopes = {key: read_scope(key, assume, *limits) for key in keys}
+    stated = asdict(scopes[keys[0]])
+    if len(set(scopes.values())) > 1:
+        stated["assume"] = None  # each quantity has its own default
+    if min_states == 1:
+        del stated["min_states"]
     chosen = {"layout": layout, "examples": examples, "seed": seed, "case_set": version}
     with nullcontext() if file is None else replacing(file) as target:
-        cases = (case for key in keys for case in select(key, scope, examples, seed, version))
+        cases = (case for key in keys for case in select(key, scopes[key], examples, seed, version))
         if schema:
-            text = json.dumps(SCHEMA, indent=1) + "\n"
+            text = json.dumps(schema_for(version), indent=1) + "\n"
         else:
             with output.progress() as show:
                 show("solving the cases")
                 text = vectors_text(
-                    cast(Iterable[Case], cases), cast(Layout, layout), asdict(scope) | chosen
+                    cast(Iterable[Case], cases), cast(Layout, layout), stated | chosen
                 )
         if target:
             target.write(text.encode())

@@ -23,6 +23,14 @@ class Shape(Enum):
     ROW_PER_CLASS = "a row of S numbers for each recurrent class"
 
 
+class Jump(Enum):
+    """Where a value is not continuous, so that floats cannot be held to it close by."""
+
+    EQUAL_GAINS = "two gains merge, and the value is their difference"
+    EQUAL_ACTIONS = "an action ties with the best"
+    QUARTER = "the distance from the long run is 1/4 after a whole number of steps"
+
+
 @dataclass(frozen=True)
 class Quantity:
     """Its `key`, `meaning`, the `inputs` that it needs besides the model, and its `shape`.
@@ -54,11 +62,16 @@ class Quantity:
     claims: tuple[str, ...] = field(default=(), repr=False)
     # For a policy: worth(workbench, shares, **inputs) is what it earns from each state.
     worth: Callable[..., Any] | None = field(default=None, repr=False)
-    # For audits: whether it jumps when two gains merge, whether one number may stand for all
-    # states, and the quantity that code often computes in its place.
-    jumps_at_ties: bool = field(default=False, repr=False)
+    # For audits: the class of models that code for it is taken to handle, where it jumps, whether
+    # one number may stand for all states, the quantity that code often computes in its place, and
+    # the discounted one that tends to it.
+    audited_on: str = field(default="communicating", repr=False)
+    jumps_at: Jump | None = field(default=None, repr=False)
     often_constant: bool = field(default=False, repr=False)
     mistaken_for: str = field(default="", repr=False)
+    limit_of: str = field(default="", repr=False)
+    # Whether it depends on the model's initial distribution.
+    from_initial: bool = field(default=False, repr=False)
     # Whether it depends on a chain's matrix alone, and on no reward.
     of_a_chain: bool = field(default=False, repr=False)
 

@@ -8,7 +8,7 @@ from satmdp.reference import definitions
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.solvers import chain_structure
 from satmdp.reference.solvers.times import mixing
-from ..quantity import Quantity, Shape
+from ..quantity import Jump, Quantity, Shape
 from .combinators import Solver, under_policy
 
 
@@ -16,7 +16,8 @@ def _of(solve: Callable[[MDP], Any]) -> Solver:
     return under_policy(lambda bench: solve(bench.mdp))
 
 
-_chain = partial(Quantity, of_a_chain=True)
+_row = partial(Quantity, audited_on="any")
+_chain = partial(_row, of_a_chain=True)
 
 # fmt: off
 ROWS = (
@@ -64,14 +65,15 @@ ROWS = (
         ("policy",), Shape.NUMBER,
         under_policy(lambda bench: mixing.policy_mixing_time(bench.mdp, bench.budget)),
         definitions.policy_mixing_time,
+        jumps_at=Jump.QUARTER,
     ),
-    Quantity(
+    _row(
         "mixing_time", "the greatest mixing time of a deterministic policy",
         (), Shape.NUMBER, lambda bench: mixing.mixing_time(bench.mdp, bench.budget),
         definitions.mixing_time,
-        symbol="t_mix",
+        symbol="t_mix", jumps_at=Jump.QUARTER,
     ),
-    Quantity(
+    _row(
         "transient_time",
         "the greatest expected time in transient states, over deterministic policies and starts",
         (), Shape.NUMBER, lambda bench: mixing.transient_time(bench.mdp, bench.budget),

@@ -13,7 +13,7 @@ from satmdp.reference.solvers.totals import to_a_precision
 from satmdp.reference.solvers.totals.policy_iteration import q_values
 from satmdp.reference.solvers.workbench import Workbench
 from ..optimistic_gain import optimistic_gains, optimistic_policy
-from ..quantity import Quantity, Shape
+from ..quantity import Jump, Quantity, Shape
 from .combinators import MINIMIZE, or_least, under_policy
 
 _GAINS = ("optimal_gains",)
@@ -64,19 +64,20 @@ ROWS = (
         "optimal_gains", "the best long-run average reward from each state",
         (), Shape.PER_STATE, _gains, definitions.optimal_gains,
         options=MINIMIZE, symbol="ρ*", in_summary=True, claims=_GAINS,
-        enclose=or_least(_near_gains),
+        enclose=or_least(_near_gains), limit_of="discounted_values",
     ),
     Quantity(
         "optimal_gain", "the best long-run average reward, if it is the same from every state",
         (), Shape.NUMBER, or_least(lambda bench: bench.optimal_gain), definitions.optimal_gain,
         options=MINIMIZE, symbol="ρ*", why_undefined=lambda bench: "ρ* depends on the start",
         in_summary=True, witness=_witness, claims=_GAINS, enclose=or_least(_near_gain),
+        limit_of="discounted_values",
     ),
     Quantity(
         "optimal_policy",
         "a policy with the best gain from every state, greedy for the optimality equations",
         (), Shape.POLICY, _policy, definitions.optimal_policies,
-        options=MINIMIZE, symbol="π*", in_summary=True, claims=_GAINS,
+        options=MINIMIZE, symbol="π*", in_summary=True, claims=_GAINS, limit_of="discounted_policy",
         worth=lambda bench, shares, minimize=False: bench.under(shares).optimal_gains,
     ),
     Quantity(
@@ -87,24 +88,25 @@ ROWS = (
     Quantity(
         "bias_span", "the greatest entry of h* less the least",
         (), Shape.NUMBER, or_least(_bias_span, signed=False), definitions.bias_span,
-        options=MINIMIZE, symbol="H",
+        options=MINIMIZE, symbol="H", jumps_at=Jump.EQUAL_ACTIONS,
     ),
     Quantity(
         "bellman_gaps", "what an action loses: ρ*(s) + h*(s) − r(s, a) − p(s, a)·h*",
         (), Shape.PER_PAIR, or_least(_bellman_gaps, signed=False), definitions.bellman_gaps,
-        options=MINIMIZE, title="Bellman gaps",
+        options=MINIMIZE, title="Bellman gaps", jumps_at=Jump.EQUAL_ACTIONS,
     ),
     Quantity(
         "blackwell_policy", "a policy that is optimal for every discount near 1",
         (), Shape.POLICY, or_least(lambda bench: bench.blackwell_policy, signed=False),
         definitions.blackwell_policies,
         options=MINIMIZE, title="Blackwell policy", worth=or_least(_value_series),
+        limit_of="discounted_policy",
     ),
     Quantity(
         "policy_gain", "the policy's long-run average reward from each state",
         ("policy",), Shape.PER_STATE, under_policy(_gains), definitions.gain,
         symbol="ρ_π", in_summary=True, claims=_GAINS, often_constant=True,
-        enclose=under_policy(_near_gains),
+        enclose=under_policy(_near_gains), limit_of="policy_discounted_values",
     ),
     Quantity(
         "policy_bias", "the policy's total reward in excess of its gain, from each state",

@@ -5,7 +5,7 @@ from functools import partial
 
 from satmdp.reference import definitions
 from satmdp.reference.solvers.workbench import Workbench
-from ..quantity import Quantity, Shape
+from ..quantity import Jump, Quantity, Shape
 
 
 def _why_no_gap(bench: Workbench) -> str:
@@ -16,7 +16,7 @@ def _margin(bench: Workbench, sigma: Fraction) -> Fraction | None:
     return None if bench.optimal_gain is None else bench.optimal_gain - sigma
 
 
-_gap = partial(Quantity, why_undefined=_why_no_gap, in_summary=True, jumps_at_ties=True)
+_gap = partial(Quantity, why_undefined=_why_no_gap, in_summary=True, jumps_at=Jump.EQUAL_GAINS)
 
 # fmt: off
 ROWS = (

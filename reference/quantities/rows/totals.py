@@ -53,55 +53,57 @@ def _plan_totals(
 
 
 _unsigned = partial(or_least, signed=False)
+_row = partial(Quantity, audited_on="any")
 
 # fmt: off
 ROWS = (
-    Quantity(
+    _row(
         "discounted_values", "the best expected discounted sum of rewards from each state",
         ("discount",), Shape.PER_STATE, or_least(_values), definitions.discounted_values,
         options=MINIMIZE, symbol="V*", in_summary=True, claims=_VALUES,
         enclose=or_least(_near_values),
     ),
-    Quantity(
+    _row(
         "discounted_q_values", "the best expected discounted sum after a given first action",
         ("discount",), Shape.PER_PAIR, or_least(_q_values), definitions.discounted_q_values,
         options=MINIMIZE, title="discounted Q-values", symbol="Q*", claims=_VALUES,
     ),
-    Quantity(
+    _row(
         "discounted_policy", "a policy that attains V*: the lowest greedy action in each state",
         ("discount",), Shape.POLICY,
         _unsigned(lambda bench, discount: bench.once(discounted, discount)[1]),
         definitions.discounted_policies,
         options=MINIMIZE, in_summary=True, claims=_VALUES, worth=or_least(under_policy(_values)),
     ),
-    Quantity(
+    _row(
         "policy_discounted_values", "the policy's expected discounted sum of rewards",
         ("policy", "discount"), Shape.PER_STATE, under_policy(_values),
         definitions.policy_discounted_values,
         symbol="V^π", in_summary=True, claims=_VALUES, enclose=under_policy(_near_values),
     ),
-    Quantity(
+    _row(
         "policy_occupancy",
         "the discounted share of time in each state, from `initial`: (1 − γ) Σ γ^t P(s_t = s)",
         ("policy", "discount"), Shape.PER_STATE,
         under_policy(lambda bench, discount: occupancy(bench.mdp, discount)), definitions.occupancy,
+        from_initial=True,
     ),
-    Quantity(
+    _row(
         "horizon_values", "the best expected total of that many steps from each state",
         ("horizon",), Shape.PER_STATE, or_least(_totals), definitions.horizon_values,
         options=_OVER_STEPS, in_summary=True,
     ),
-    Quantity(
+    _row(
         "horizon_q_values", "the best expected total of that many steps, given the first action",
         ("horizon",), Shape.PER_PAIR, or_least(_first_q_values), definitions.horizon_q_values,
         options=_OVER_STEPS, title="horizon Q-values", why_undefined=lambda bench: "no step",
     ),
-    Quantity(
+    _row(
         "horizon_policy", "the lowest best actions of each step, the first step first",
         ("horizon",), Shape.POLICY_PER_STEP, _unsigned(_plan), definitions.horizon_policy,
         options=_OVER_STEPS, worth=or_least(_plan_totals),
     ),
-    Quantity(
+    _row(
         "policy_horizon_values", "the policy's expected total of that many steps",
         ("policy", "horizon"), Shape.PER_STATE, under_policy(_totals), definitions.expected_reward,
         options=("discount",), in_summary=True,

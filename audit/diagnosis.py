@@ -1,0 +1,214 @@
+"""The cause of an audit's failures, where there is evidence for one. It never decides a verdict.
+
+On one small case almost anything fits by chance. So a cause must predict the answers to all of a
+sample of the cases that failed, and to those that passed as well.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from satmdp.reference import compute
+from satmdp.reference.formats.arrays import Layout
+from satmdp.reference.quantities.quantity import Shape
+from .judging import answers
+from .judging.answers import Malformed
+from .questions.case import Case
+from .questions.problem import leaves
+from .running.worker import Call, Worker
+from .trials import HURRIED_SHARE, Trial
+
+_FEWEST_FAILURES = 3
+_SAMPLE = 16
+_PLAINEST = 4
+# An explanation may leave this share of the error, as an iteration that stops early would.
+_UNEXPLAINED = Fraction(1, 50)
+_DISCOUNTS = (
+    *(1 - Fraction(k, 10**digits) for digits in range(3, 8) for k in (1, 2, 5)),
+    *(1 - Fraction(k, 100) for k in range(1, 51)),
+    *(1 - Fraction(1, 2**k) for k in range(3, 20)),
+)
+
+
+class Cause(NamedTuple):
+    """A key of CAUSES, and whether it accounts for a trial. Most account only for wrong values."""
+
+    kind: str
+    explains: Callable[[Trial], bool]
+    only_values: bool
+
+
+def fails_the_plainest(trials: Sequence[Trial]) -> bool:
+    """Whether half of the plainest cases have a value that is not even close."""
+    plainest = [trial for trial in trials if trial.case.catches == "formula"]
+    if not any(trial.case.model for trial in trials):
+        plainest = sorted(trials, key=lambda trial: trial.case.size())[:_PLAINEST]
+    wrong = [t for t in plainest if t.kind == "value" and not t.case.is_close(t.answer)]
+    return bool(wrong) and 2 * len(wrong) >= len(plainest)
+
+
+def find_cause(
+    worker: Worker, trials: Sequence[Trial], tolerance: Fraction, timeout: float
+) -> Cause | None:
+    """The first of the usual causes that the trials bear out."""
+    answered = [trial for trial in trials if trial.kind != "hang"]
+    if not answered or not isinstance(case := answered[0].case, Case):
+        return None
+    passed = [trial for trial in answered if not trial.fault]
+    causes = (*_experiments(worker, case, tolerance, timeout), *_computations(case, tolerance))
+    for cause in causes:
+        failed = [t for t in answered if t.kind == "value" or (t.fault and not cause.only_values)]
+        if len(failed) < _FEWEST_FAILURES and cause.kind != "warm-start":
+            continue
+        if failed and all(map(cause.explains, [*_sample(failed), *_sample(passed)])):
+            return cause
+    return None
+
+
+def _sample(trials: Sequence[Trial]) -> list[Trial]:
+    """The first few, which are curated and varied, and some from all over the rest."""
+    rest = trials[_SAMPLE:]
+    return [*trials[:_SAMPLE], *rest[:: 1 + len(rest) // _SAMPLE]]
+
+
+class _Changed(NamedTuple):
+    """A case, as the code gets it after a change to the call."""
+
+    case: Any
+    change: Callable[[Call], Call]
+
+    @property
+    def quantity(self) -> str:
+        return str(self.case.quantity)
+
+    def call(self, layout: Layout) -> Call:
+        return self.change(self.case.call(layout))
+
+    def exact_inputs(self) -> dict[str, Any]:
+        return dict(self.case.exact_inputs())
+
+
+def _experiments(
+    worker: Worker, first: Case, tolerance: Fraction, timeout: float
+) -> Iterator[Cause]:
+    """Changes to the call that would undo a fault, so that the code answers right."""
+
+    def mends(change: Callable[[Call], Call], trial: Trial) -> bool:
+        arrays = zip(*(c.positional.values() for c in _both(change, trial)), strict=True)
+        if not trial.fault and any(np.shape(old) != np.shape(new) for old, new in arrays):
+            return True  # code may go by the shape, and be wrong only where that is ambiguous
+        limit = min(timeout, max(timeout * HURRIED_SHARE, 4 * trial.seconds))
+        reply = worker.ask(_Changed(trial.case, change), limit)
+        return not (reply.fault or trial.case.judge(reply.answer, tolerance))
+
+    if first.row.of_a_chain:
+        orders: list[dict[str, tuple[int, ...]]] = [{"P": (1, 0)}]
+    else:
+        swaps = [(1, 0, 2), (2, 1, 0), (0, 2, 1), (1, 2, 0), (2, 0, 1)]
+        orders = [{"P": p, "R": r} for r in ((0, 1), (1, 0)) for p in swaps] + [{"R": (1, 0)}]
+    for order in orders:
+        yield Cause("layout", partial(mends, partial(_transposed, order)), only_values=False)
+    if first.warm_start:
+        yield Cause("warm-start", partial(mends, _cold), only_values=True)
+
+
+def _both(change: Callable[[Call], Call], trial: Trial) -> tuple[Call, Call]:
+    return trial.case.call("sas"), change(trial.case.call("sas"))
+
+
+def _transposed(orders: dict[str, tuple[int, ...]], call: Call) -> Call:
+    turned = {name: call.positional[name].transpose(axes).copy() for name, axes in orders.items()}
+    return Call(call.positional | turned, call.optional)
+
+
+def _cold(call: Call) -> Call:
+    return Call(call.positional, call.optional | {"warm_start": 0 * call.optional["warm_start"]})
+
+
+def _computations(first: Case, tolerance: Fraction) -> Iterator[Cause]:
+    """Other questions, which the code may be answering."""
+
+    def cause(kind: str, fits: Callable[[Any, Any, Fraction], bool]) -> Cause:
+        def explains(trial: Trial) -> bool:
+            allowed = 2 * tolerance
+            if trial.fault:
+                # A policy shows no rounding, so it must be right for the other question.
+                error = None if first.row.worth else trial.fault.error
+                scale = max([1, *map(abs, leaves(trial.case.expected))])
+                allowed = error * _UNEXPLAINED / scale if isinstance(error, Fraction) else tolerance
+            try:
+                return fits(trial.case, trial.answer, allowed)
+            except Malformed:
+                return False
+
+        return Cause(kind, explains, only_values=True)
+
+    row = first.row
+    if row.mistaken_for:
+        yield cause("other-quantity", partial(_answers, lambda _: {"quantity": row.mistaken_for}))
+    if "horizon" in row.inputs and not row.worth:
+        for more in (1, -1):
+            yield cause("horizon", partial(_answers, partial(_longer, more)))
+    if first.radius:
+        for factor in (0, 2, Fraction(1, 2)):
+            yield cause("confidence-set", partial(_answers, partial(_wider, factor)))
+    for discount in _DISCOUNTS if row.limit_of else ():
+        yield cause("discounting", partial(_is_discounted, discount))
+    for discount in _DISCOUNTS if "discount" in row.options else ():
+        yield cause("discounting", partial(_answers, partial(_discounted, discount)))
+    if row.shape is Shape.PER_STATE and first.lookahead:
+        yield cause("offset", _is_shifted)
+
+
+def _answers(
+    changes: Callable[[Case], dict[str, Any]], case: Case, answer: Any, tolerance: Fraction
+) -> bool:
+    other = replace(case, **changes(case))
+    # Where the other quantity is undefined, it predicts nothing.
+    return other.expected is None or other.judge(answer, tolerance) is None
+
+
+def _longer(more: int, case: Case) -> dict[str, Any]:
+    return {"horizon": max((case.horizon or 0) + more, 0)}
+
+
+def _wider(factor: int | Fraction, case: Case) -> dict[str, Any]:
+    return {"radius": [[factor * radius for radius in row] for row in case.radius or ()]}
+
+
+def _discounted(discount: Fraction, case: Case) -> dict[str, Any]:
+    return {"discount": discount}
+
+
+def _is_discounted(discount: Fraction, case: Case, answer: Any, tolerance: Fraction) -> bool:
+    """A gain is matched with the values, or (1 − γ) times them: of a state, or their mean."""
+    inputs = case.inputs | {"discount": discount}
+    if case.row.worth:
+        other = Case(case.row.limit_of, case.model, **inputs)
+        return other.judge(answer, tolerance * (1 - discount)) is None
+    values = compute(case.model, case.row.limit_of, **inputs)
+    if isinstance(answer, list):
+        given, options = answers.vector(answer, len(values)), [values]
+    else:
+        given = [answers.number(answer)]
+        options = [[value] for value in (*values, sum(values) / len(values))]
+    return any(
+        all(
+            abs(x * scale - (1 - discount) * v) <= tolerance
+            for x, v in zip(given, option, strict=True)
+        )
+        for option in options
+        for scale in (1, 1 - discount)
+    )
+
+
+def _is_shifted(case: Case, answer: Any, tolerance: Fraction) -> bool:
+    given = answers.vector(answer, case.model.num_states)
+    if not all(isinstance(x, Fraction) for x in given):
+        return False
+    offsets = [x - exact for x, exact in zip(given, case.expected, strict=True)]
+    return bool(max(offsets) - min(offsets) <= tolerance * max(1, *map(abs, case.expected)))

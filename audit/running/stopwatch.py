@@ -1,0 +1,45 @@
+"""The time that a call takes, without the time that it waits for a free core."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+_PAUSE_SECONDS = 0.05
+
+
+class Stopwatch:
+    """Counts CPU time while a process can run, and wall time while it sleeps or is blocked.
+
+    So a loaded machine fails no code, and a deadlock still ends. Without /proc all is wall time.
+    """
+
+    def __init__(self, limit: float) -> None:
+        self._limit = limit
+        self.seconds = 0.0
+
+    @property
+    def is_up(self) -> bool:
+        return self.seconds >= self._limit
+
+    def wait(self, pid: int, is_ready: Callable[[float], bool]) -> bool:
+        """Whether `is_ready`, which waits for at most the given pause, held within the limit."""
+        clock, used = time.monotonic(), _usage(pid)[1]
+        while not self.is_up:
+            ready = is_ready(_PAUSE_SECONDS)
+            now, (can_run, total) = time.monotonic(), _usage(pid)
+            self.seconds += min(now - clock, total - used) if can_run else now - clock
+            if ready:
+                return True
+            clock, used = now, total
+        return False
+
+
+def _usage(pid: int) -> tuple[bool, float]:
+    """Whether the process can run, and the CPU seconds that it has used."""
+    try:
+        # The fields after the command's name, as in proc(5).
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return fields[0] == b"R", (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    except (OSError, IndexError, ValueError):
+        return False, 0.0
