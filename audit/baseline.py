@@ -71,7 +71,7 @@ def read_baseline(path: FilePath, quantity: str) -> Baseline:
         found = _baseline({"scope": {}} | document)
         if found.quantity != quantity:
             raise InvalidInput(
-                f"it is about {quoted(found.quantity)}, not {quantity}; give each audit its own file"
+                f"it is about {quoted(found.quantity)}, not {quantity}; each audit needs its own"
             )
     return found
 

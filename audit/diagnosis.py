@@ -40,15 +40,7 @@ class Cause(NamedTuple):
     kind: str
     explains: Callable[[Trial], bool]
     only_values: bool
-
-
-def fails_the_plainest(trials: Sequence[Trial]) -> bool:
-    """Whether half of the plainest cases have a value that is not even close."""
-    plainest = [trial for trial in trials if trial.case.catches == "formula"]
-    if not any(trial.case.model for trial in trials):
-        plainest = sorted(trials, key=lambda trial: trial.case.size())[:_PLAINEST]
-    wrong = [t for t in plainest if t.kind == "value" and not t.case.is_close(t.answer)]
-    return bool(wrong) and 2 * len(wrong) >= len(plainest)
+    accounts_for_all: bool = True
 
 
 def find_cause(
@@ -57,7 +49,9 @@ def find_cause(
     """The first of the usual causes that the trials bear out."""
     answered = [trial for trial in trials if trial.kind != "hang"]
     if not answered or not isinstance(case := answered[0].case, Case):
-        return None
+        return _of_the_plainest(
+            sorted(answered, key=lambda t: t.case.size())[:_PLAINEST], tolerance
+        )
     passed = [trial for trial in answered if not trial.fault]
     causes = (*_experiments(worker, case, tolerance, timeout), *_computations(case, tolerance))
     for cause in causes:
@@ -66,7 +60,19 @@ def find_cause(
             continue
         if failed and all(map(cause.explains, [*_sample(failed), *_sample(passed)])):
             return cause
-    return None
+    return _of_the_plainest([t for t in answered if t.case.catches == "formula"], tolerance)
+
+
+def _of_the_plainest(plainest: Sequence[Trial], tolerance: Fraction) -> Cause | None:
+    """A cause if half of them have a value that is not even close."""
+    wrong = [t for t in plainest if t.kind == "value" and not t.case.is_close(t.answer)]
+    if len(wrong) < max(2, len(plainest) / 2):
+        return None
+    shifted = partial(_is_shifted, tolerance)
+    # Where all states have one value, any error is a shift.
+    if sum(shifted(t) and len(set(t.case.expected)) > 1 for t in wrong) >= 2:
+        return Cause("offset", shifted, only_values=True, accounts_for_all=False)
+    return Cause("formula", lambda trial: trial.kind == "value", only_values=True)
 
 
 def _sample(trials: Sequence[Trial]) -> list[Trial]:
@@ -138,7 +144,7 @@ def _computations(first: Case, tolerance: Fraction) -> Iterator[Cause]:
             if trial.fault:
                 # A policy shows no rounding, so it must be right for the other question.
                 error = None if first.row.worth else trial.fault.error
-                scale = max([1, *map(abs, leaves(trial.case.expected))])
+                scale = max([Fraction(1), *(abs(x) for x in leaves(trial.case.expected))])
                 allowed = error * _UNEXPLAINED / scale if isinstance(error, Fraction) else tolerance
             try:
                 return fits(trial.case, trial.answer, allowed)
@@ -160,8 +166,6 @@ def _computations(first: Case, tolerance: Fraction) -> Iterator[Cause]:
         yield cause("discounting", partial(_is_discounted, discount))
     for discount in _DISCOUNTS if "discount" in row.options else ():
         yield cause("discounting", partial(_answers, partial(_discounted, discount)))
-    if row.shape is Shape.PER_STATE and first.lookahead:
-        yield cause("offset", _is_shifted)
 
 
 def _answers(
@@ -186,7 +190,7 @@ def _discounted(discount: Fraction, case: Case) -> dict[str, Any]:
 
 def _is_discounted(discount: Fraction, case: Case, answer: Any, tolerance: Fraction) -> bool:
     """A gain is matched with the values, or (1 − γ) times them: of a state, or their mean."""
-    inputs = case.inputs | {"discount": discount}
+    inputs: dict[str, Any] = case.inputs | {"discount": discount}
     if case.row.worth:
         other = Case(case.row.limit_of, case.model, **inputs)
         return other.judge(answer, tolerance * (1 - discount)) is None
@@ -206,9 +210,15 @@ def _is_discounted(discount: Fraction, case: Case, answer: Any, tolerance: Fract
     )
 
 
-def _is_shifted(case: Case, answer: Any, tolerance: Fraction) -> bool:
-    given = answers.vector(answer, case.model.num_states)
-    if not all(isinstance(x, Fraction) for x in given):
+def _is_shifted(tolerance: Fraction, trial: Trial) -> bool:
+    """Whether a wrong value for each state is nearly right but for a constant."""
+    case, error = trial.case, trial.fault and trial.fault.error
+    if not isinstance(case, Case) or case.row.shape is not Shape.PER_STATE:
         return False
-    offsets = [x - exact for x, exact in zip(given, case.expected, strict=True)]
-    return bool(max(offsets) - min(offsets) <= tolerance * max(1, *map(abs, case.expected)))
+    exact = list(leaves(case.expected))
+    if not isinstance(error, Fraction) or np.shape(trial.answer) != (len(exact),):
+        return False
+    if None in trial.answer:
+        return False
+    offsets = [x - y for x, y in zip(answers.vector(trial.answer, len(exact)), exact, strict=True)]
+    return max(offsets) - min(offsets) <= max(error / 10, tolerance)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .diagnosis import Cause, fails_the_plainest, find_cause
+from .diagnosis import find_cause
 from .questions.scope import Scope
 from .running.worker import Worker
 from .shrinking import shrunk, symptom
@@ -47,14 +47,13 @@ def by_kind(
 
     show("looking for a cause")
     cause, rest = find_cause(worker, trials, scope.tolerance, timeout), list(failed)
-    if not cause and fails_the_plainest(trials):
-        cause = Cause("formula", lambda trial: trial.kind == "value", only_values=True)
     findings = []
-    if cause and (explained := [t for t in failed if t.kind == "value" or not cause.only_values]):
-        plain = [t for t in explained if cause.kind == "formula" and t.case.catches == "formula"]
-        if small := smallest_of(plain or explained):
-            small = small if cause.explains(small) else min(explained, key=_size)
-            findings.append(Finding(cause.kind, small, explained))
+    if cause:
+        covered = [t for t in failed if t.kind == "value" or not cause.only_values]
+        alike = [t for t in covered if cause.accounts_for_all or cause.explains(t)]
+        if alike and (small := smallest_of(alike)):
+            small = small if cause.explains(small) else min(alike, key=_size)
+            findings.append(Finding(cause.kind, small, alike))
             rest = [t for t in failed if t.kind != "value" and cause.only_values]
     groups = defaultdict(list)
     for trial in rest:
@@ -84,8 +83,12 @@ def _merged(findings: list[Finding]) -> list[Finding]:
         kept = merged.setdefault((finding.kind, symptom(finding.smallest)), finding)
         if kept is not finding:
             kept.alike.extend(finding.alike)
-    # Beside a tiny wrong value, a larger one is mostly the same fault, on which shrinking stuck.
     values = [finding for finding in merged.values() if finding.smallest.kind == "value"]
+    # Code that is wrong on an ordinary case fails the special ones too, so their kinds mislead.
+    if len(values) > 1 and any(finding.kind in ("value", "one-state") for finding in values):
+        whole = Finding("value", values[0].smallest, [t for f in values for t in f.alike])
+        return [whole, *(finding for finding in merged.values() if finding not in values)]
+    # Beside a tiny wrong value, a larger one is mostly the same fault, on which shrinking stuck.
     stuck = [
         finding
         for finding in values[1:]

@@ -29,7 +29,7 @@ class Failure(Result):
     """One kind of fault, on the smallest `case` found for it.
 
     `actual` is None where no answer came. `case_ids` are the cases that failed in a like way,
-    `shared` names what they all have, and `test` is the source of a pytest function that repeats the failure.
+    `shared` names what they all have, and `test` is a pytest function that repeats it.
     """
 
     case: Question

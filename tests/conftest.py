@@ -22,6 +22,12 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.fixture
+def examples(request):
+    """How many random cases sound code is audited on. --models 1000 makes it the default 200."""
+    return request.config.getoption("--models") // 5
+
+
 class Run(NamedTuple):
     status: int
     out: str

@@ -19,7 +19,8 @@ _DEFAULT_EXPONENT = 19
 def second_entries() -> tuple[Entry, ...]:
     """Those of set 1 at the default options, and more."""
     first = first_entries(_DEFAULT_EXPONENT, _DEFAULT_EXPONENT)
-    return (*first, *_rungs(), *_chains(), *_discounts(), *_horizons(), *_targets())
+    groups = (_rungs, _chains, _equal_gains, _discounts, _horizons, _targets)
+    return (*first, *(entry for group in groups for entry in group()))
 
 
 def _rungs() -> Iterator[Entry]:
@@ -57,10 +58,22 @@ def _chains() -> Iterator[Entry]:
     ending: Any = [[{2: 1}, {1: 1}], [{0: _HALF, 2: _HALF}, {2: 1}], [{2: 1}] * 2]
     yield Entry("terminal", "terminal", MDP(ending, [[_HALF, "1/8"], ["3/4", 1], [0, 0]]))
     yield Entry("paying-terminal", "terminal", MDP(ending, [[_HALF, 0], ["1/4", 0], [1, _HALF]]))
-    # Both actions have the gain 0. Only the bias, or only the term after it, tells them apart.
-    yield Entry("last-coin", "tie", sure([[1, 1], [1, 1]], [[0, 1], [0, 0]]))
-    sooner = sure([[1, 2], [2, 2], [2, 2]], [[0, 1], [1, 1], [0, 0]])
-    yield Entry("sooner-or-later", "tie", sooner)
+
+
+def _equal_gains() -> Iterator[Entry]:
+    yield Entry("tied-arms", "tie", sure([[0, 0, 0]], [["3/4", "1/4", "3/4"]]))
+    # Staying in the last state is best, for 1/2. Both actions of state 0 have that gain.
+    models: list[tuple[str, Any, Any]] = [
+        ("better-start", [[1, 1], [1, 0]], [[0, "1/4"], [_HALF, 0]]),
+        # Both are greedy for a solution of the equations, and leaving has the greater bias.
+        ("parting-gift", [[0, 1], [1, 0]], [[_HALF, "3/4"], [_HALF, 0]]),
+        # The biases are equal too, and only a discount prefers the earlier reward.
+        ("sooner", [[1, 2], [2, 2], [2, 0]], [[_HALF, "5/8"], ["5/8", "5/8"], [_HALF, 0]]),
+    ]
+    for name, successors, rewards in models:
+        yield Entry(name, "tie", sure(successors, rewards))
+        flipped = sure([row[::-1] for row in successors], [row[::-1] for row in rewards])
+        yield Entry(f"{name}-flipped", "tie", flipped)
 
 
 def _discounts() -> Iterator[Entry]:

@@ -18,7 +18,7 @@ CAUSES = {
     "discounting": "the answers are right for a discounted sum",
     "horizon": "the answers are right for one step more, or one fewer",
     "confidence-set": "the answers are right for another radius",
-    "offset": "each answer is off by about the same amount in all states",
+    "offset": "these answers are off by about the same amount in all states",
     "formula": "wrong on the plainest cases, so start there",
 }
 # What a case can have. As a kind, it says only that all of the failure's cases have it.

@@ -56,4 +56,4 @@ def needs_many_sweeps(case: Problem) -> bool:
     if mdp.num_actions == 1 or case.target:
         return False
     bias = Workbench(mdp).bias_optimal.bias
-    return any(loss * _HARD < max(1, max(bias) - min(bias)) for loss in losses(mdp))
+    return any(loss * _HARD < max(Fraction(1), max(bias) - min(bias)) for loss in losses(mdp))

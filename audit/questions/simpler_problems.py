@@ -106,7 +106,7 @@ def _simpler_numbers(case: Problem) -> Iterator[Problem]:
     if steps := case.horizon:
         yield from (replace(case, horizon=n) for n in (1, 2, steps // 2, steps - 1) if n)
     for state in case.target or ():
-        yield replace(case, target=state)
+        yield replace(case, target=(state,))
     if case.warm_start:
         yield replace(case, warm_start=None)
         for state, value in enumerate(case.warm_start):

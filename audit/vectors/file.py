@@ -84,7 +84,7 @@ def _proof(case: Case) -> dict[str, Any]:
     inputs = {name: x for name, x in case.inputs.items() if name not in ("policy", "radius")}
     certificate = certify(analyze(mdp, only=case.row.claims, budget=None, **inputs))
     return {"certificate": certificate} | (
-        {} if mdp is case.model else {"certified_model": mdp.to_json()}
+        {"certified_model": mdp.to_json()} if case.policy or case.radius else {}
     )
 
 

@@ -17,9 +17,7 @@ from . import audit
 def command(
     quantity: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="KEY,KEY", help="The quantities to export; all of the case set by default."
-        ),
+        typer.Option(metavar="KEY,KEY", help="The quantities to export; all by default."),
     ] = None,
     file: Annotated[
         str | None,

@@ -9,11 +9,9 @@ import audit_sound as sound
 import numpy as np
 import pytest
 
-from satmdp import MDP, InvalidInput, load
+from satmdp import MDP, QUANTITIES, InvalidInput, load
 from satmdp.audit import Case, assert_optimal, assert_value, cases
-from satmdp.audit.case_sets.selection import FIRST_QUANTITIES
-from satmdp.audit.judging.kinds import KINDS
-from satmdp.audit.questions.scope import slower_than
+from satmdp.audit.questions.scope import read_scope, slower_than
 from satmdp.reference import definitions
 
 WIDE = {"assume": "any", "any_rewards": True, "seed": 7, "examples": 60}
@@ -39,13 +37,49 @@ def test_case_set_1_never_changes(quantity, options, digest):
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == digest
 
 
+PINNED_SECOND = {
+    "min_sigma_gap": "3a2589b268ce27a8",
+    "optimistic_gain": "29e2019ce01fb8de",
+    "policy_discounted_values": "a83904ae4bd6a09f",
+    "horizon_values": "47d466a3b117ce39",
+    "reach_probabilities": "27800047ba9ea557",
+    "policy_mixing_time": "5afa65a096b3033f",
+}
+EVERYTHING = {"assume": "any", "any_rewards": True, "min_probability": 0, "max_diameter": "inf"}
+
+
+@pytest.mark.parametrize("quantity", PINNED_SECOND)
+def test_case_set_2_never_changes_and_options_only_select(quantity):
+    every = cases(quantity, case_set=2, tolerance="1e-12", examples=150, **EVERYTHING)
+    named = {case.id: case for case in every}
+    text = repr([(case.id, case.model, case.inputs, case.hints) for case in every])
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == PINNED_SECOND[quantity]
+    for options in ({}, {"assume": "unichain"}, NARROW, {"min_states": 3, "any_rewards": True}):
+        chosen = cases(quantity, case_set=2, **options | {"examples": 12})
+        assert all(case == named[case.id] for case in chosen)
+        assert min(case.model.num_states for case in chosen) == options.get("min_states", 1)
+
+
+def test_a_discount_is_limited_like_a_wait():
+    for limit, farthest in ((1e6, 8192), (1000, 256)):
+        chosen = cases("discounted_values", max_diameter=limit, examples=0)
+        assert max(1 / (1 - case.discount) for case in chosen) == farthest
+
+
+def test_a_mixing_time_that_rounding_decides_is_left_out():
+    """After one step, a leak of 1/4 is at a distance of exactly 1/4."""
+    scope = read_scope("policy_mixing_time", None, 1e-6, 1e-6, 1e6, False, 1)
+    assert not scope.admits(Case("policy_mixing_time", load("leak:p=1/4")))
+    assert scope.admits(Case("policy_mixing_time", load("leak:p=1/8")))
+
+
 def test_curated_cases_come_first_and_name_their_fault():
-    for quantity in FIRST_QUANTITIES:
+    for quantity in QUANTITIES:
         chosen = cases(quantity, assume="any", any_rewards=True, examples=3)
         assert len({case.id for case in chosen}) == len(chosen)
-        assert all(case.catches in KINDS for case in chosen[:-3])
+        assert all(case.catches for case in chosen[:-3])
         assert all(str(case).startswith("random-0-") for case in chosen[-3:])
-    first = cases("diameter", examples=1)[-1].model
+    first = cases("diameter", examples=1, any_rewards=True, tolerance=0)[-1].model
     assert (first.num_states, first.num_actions) == (1, 1)
 
 
@@ -178,7 +212,9 @@ def test_claimed_values():
         (lambda: cases("gap", min_probability=2), "min_probability"),
         (lambda: cases("gap", max_diameter=0), "max_diameter"),
         (lambda: cases("gap", examples=-1), "examples"),
-        (lambda: cases("gap", case_set=2), "upgrade satmdp"),
+        (lambda: cases("gap", case_set=3), "upgrade satmdp"),
+        (lambda: cases("periods", case_set=1), "start with case set 2"),
+        (lambda: cases("gap", min_states=0), "min_states"),
         (lambda: cases("gap", tolerance=0.9, examples=1), "no case"),
         (lambda: Case("policy_gain", load("trap")), "needs policy"),
         (lambda: Case("diameter", load("fork"), sigma=1), "takes no sigma"),

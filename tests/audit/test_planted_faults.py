@@ -5,6 +5,7 @@ from functools import partial
 import audit_sound as sound
 import numpy as np
 import pytest
+from audit_diagnosis import assert_diagnosis
 
 import satmdp
 from satmdp.audit import assert_correct, audit
@@ -15,7 +16,7 @@ FAULTS = {}
 
 
 def planted(quantity, kind=None, *, states=3, **options):
-    """`kind` is the diagnosis that must be given, and `states` the largest model allowed."""
+    """`kind` must be reported, and no other cause. `states` is the largest model allowed."""
 
     def register(function):
         FAULTS[function.__name__] = function, quantity, kind, states, options
@@ -150,7 +151,7 @@ def actions_counted_from_one(P, R):
     return sound.policy_by_policy_iteration(P, R) + 1
 
 
-@planted("policy_bias")
+@planted("policy_bias", "formula")
 def bias_of_the_lazy_chain(P, R, policy):
     return sound.policy_bias_by_deviation((P + np.eye(len(P))[:, None]) / 2, R, policy)
 
@@ -242,7 +243,7 @@ def test_planted_fault(name):
     assert not report.passed
     smallest = report.failures[0]
     assert smallest.model.num_states <= states
-    assert kind is None or kind in [failure.kind for failure in report.failures], report
+    assert_diagnosis(report, kind)
     with pytest.raises(AssertionError):
         smallest.case.check(function)
 
@@ -278,9 +279,9 @@ SOUND = {
 
 
 @pytest.mark.parametrize("quantity", SOUND)
-def test_sound_implementations_pass_at_the_defaults(quantity):
+def test_sound_implementations_pass_at_the_defaults(quantity, examples):
     for function in SOUND[quantity]:
-        assert assert_correct(function, quantity).cases > 200
+        assert assert_correct(function, quantity, examples=examples).cases > examples
 
 
 @pytest.mark.parametrize("quantity", SOUND)

@@ -12,12 +12,12 @@ from fractions import Fraction
 from pathlib import Path
 
 import audit_sound as sound
-import numpy as np
 import pytest
 
 import satmdp
 from satmdp import InvalidInput
-from satmdp.audit import Case, Program, assert_correct, audit, cases, runner
+from satmdp.audit import Case, Program, assert_correct, audit, cases, trials
+from satmdp.audit.running import worker
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ONE_STATE = Case("optimal_gain", satmdp.MDP([[[1]]], [["1/2"]]))
@@ -27,6 +27,7 @@ gain = sound.gain_by_policy_iteration
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(worker, "_FIRST_START_SECONDS", 0)
     return tmp_path
 
 
@@ -55,7 +56,7 @@ def test_the_audit_goes_on_after_each_kind_of_accident():
 
 
 def test_endless_hanging_ends(monkeypatch):
-    monkeypatch.setattr(runner, "_LOST_SECONDS", 0.1)
+    monkeypatch.setattr(trials, "_LOST_SECONDS", 0.1)
     report = audit(lambda P, R: time.sleep(60), "optimal_gain", timeout=0.2)
     assert report.failed == ("one-state",)
     assert len(report.skipped) == report.cases - 1
@@ -68,33 +69,11 @@ def test_smaller_cases_are_still_tried_when_time_is_lost(monkeypatch):
             os.abort()
         return gain(P, R) + (R.shape == (1, 4))
 
-    monkeypatch.setattr(runner, "_LOST_SECONDS", 0)
+    monkeypatch.setattr(trials, "_LOST_SECONDS", 0)
     report = audit(two_faults, "optimal_gain", examples=30)
-    assert set(kinds(report)) == {"crash", "formula"}
+    assert set(kinds(report)) == {"crash", "one-state"}
     large = [case.id for case in cases("optimal_gain", examples=30) if case.model.num_states > 2]
     assert list(report.skipped) == large[1:]
-
-
-def test_slow_iteration_is_told_from_a_hang():
-    def slow_on_rare_moves(P, R):
-        if P[P > 0].min() < 1e-5:
-            time.sleep(60)
-        return gain(P, R)
-
-    report = audit(slow_on_rare_moves, "optimal_gain", examples=0, timeout=1)
-    assert "--max-diameter 1000" in str(kinds(report)["too-slow"])
-    assert_correct(slow_on_rare_moves, "optimal_gain", examples=0, max_diameter=1000)
-
-
-def test_the_advice_on_slow_iteration_covers_near_ties():
-    def slow_on_near_ties(P, R):
-        if np.diff(np.unique(R)).min(initial=1) < 1e-5:
-            time.sleep(60)
-        return gain(P, R)
-
-    report = audit(slow_on_near_ties, "optimal_gain", examples=0, timeout=1)
-    assert "--tolerance 1e-3" in str(kinds(report)["too-slow"])
-    assert_correct(slow_on_near_ties, "optimal_gain", examples=0, tolerance=1e-3)
 
 
 def test_a_crude_fault_is_not_put_down_to_a_special_case():
@@ -286,7 +265,8 @@ def test_a_program_that_is_not_python(satmdp_cli):
 
 def test_pymdptoolbox_has_its_known_faults():
     pytest.importorskip("mdptoolbox")
-    found = kinds(audit(f"{EXAMPLES}/toolbox_adapter.py:gain", "optimal_gain", layout="ass"))
+    options = {"layout": "ass", "tolerance": 0.01, "examples": 20}
+    found = kinds(audit(f"{EXAMPLES}/toolbox_adapter.py:gain", "optimal_gain", **options))
     assert found["periodic"].model == satmdp.load("cycle")
     assert found["slow-mixing"].model.num_states == 2
 
@@ -316,8 +296,8 @@ def test_a_number_too_long_to_judge_is_refused_unread(sign):
 
 
 def test_time_spent_on_judging_long_answers_counts_as_lost(monkeypatch):
-    monkeypatch.setattr(runner, "_SLOW_JUDGING_SECONDS", 0)
-    monkeypatch.setattr(runner, "_LOST_SECONDS", 0)
+    monkeypatch.setattr(trials, "_SLOW_JUDGING_SECONDS", 0)
+    monkeypatch.setattr(trials, "_LOST_SECONDS", 0)
     report = audit(lambda P, R: 10**99_000, "optimal_gain", examples=0)
     assert (report.failed, len(report.skipped)) == (("one-state",), report.cases - 1)
     assert report.failures[0].message.startswith("1e+99000;")

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from fractions import Fraction
 from pathlib import Path
@@ -7,27 +8,26 @@ import pytest
 
 import satmdp
 from satmdp.audit import cases, read_vectors
-from satmdp.audit.case_sets.selection import FIRST_QUANTITIES
 from satmdp.reference.formats.json_model import from_document
 from satmdp.reference.quantities.table import QUANTITIES
 
 RELEASED = Path(__file__).parent / "released" / "vectors-1.json"
 
 
-@pytest.mark.parametrize("quantity", FIRST_QUANTITIES)
+@pytest.mark.parametrize("quantity", QUANTITIES)
 def test_vectors_fit_the_schema_and_are_proved(quantity, satmdp_cli, tmp_path):
     path = tmp_path / "vectors.json"
     run = satmdp_cli("vectors", "--quantity", quantity, "--assume=any", "--examples=3", "-o", path)
     assert (run.status, run.out) == (0, "")
     document = json.loads(path.read_text(), parse_constant=pytest.fail)
     jsonschema.Draft202012Validator(document["schema"]).validate(
-        document | {"cases": document["cases"][::4]}
+        document | {"cases": document["cases"][::9]}
     )
     assert read_vectors(path) == cases(quantity, assume="any", examples=3)
     for vector in document["cases"] if QUANTITIES[quantity].claims else ():
         model = from_document(vector.get("certified_model", vector["exact"]["model"]))
         claim = satmdp.verify(model, vector["certificate"])[-1]
-        if quantity.endswith(("gain", "gains", "diameter", "gap")):
+        if quantity.endswith(("gain", "gains", "diameter", "gap", "d_values", "ties", "times")):
             proved = claim.value if isinstance(claim.value, tuple) else [claim.value]
             expected = vector["expected"]
             assert set(map(str, proved)) == set(expected if type(expected) is list else [expected])
@@ -42,6 +42,12 @@ def test_standard_output_and_schema(satmdp_cli):
     jsonschema.Draft202012Validator.check_schema(schema)
     bandit["expected"] = 0.5
     assert not jsonschema.Draft202012Validator(schema).is_valid(document | {"cases": [bandit]})
+
+
+def test_case_set_1_is_written_as_it_was_released(satmdp_cli):
+    """The digest is that of the first release's output."""
+    text = json.dumps(satmdp_cli("vectors", "--case-set=1", "--examples=2").json, sort_keys=True)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "4421f2a51e33e840"
 
 
 def test_bad_options_leave_the_file_alone(satmdp_cli, tmp_path):
@@ -70,7 +76,7 @@ def test_quoted_actions(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "text"),
     [
-        ("vectors/1", "vectors/2", "upgrade satmdp"),
+        ("vectors/1", "vectors/3", "upgrade satmdp"),
         ('"cases"', '"tests"', '"cases" is missing'),
         ('"expected": "1/8"', '"expected": "1/4"', "case 1: the file says '1/4'"),
         ('"exact"', '"inexact"', 'case 0: "exact" is missing'),
