@@ -27,6 +27,7 @@ _SAMPLE = 16
 _PLAINEST = 4
 # An explanation may leave this share of the error, as an iteration that stops early would.
 _UNEXPLAINED = Fraction(1, 50)
+_FOR_A_POLICY = Fraction(1, 10**6)
 _DISCOUNTS = (
     *(1 - Fraction(k, 10**digits) for digits in range(3, 8) for k in (1, 2, 5)),
     *(1 - Fraction(k, 100) for k in range(1, 51)),
@@ -58,7 +59,9 @@ def find_cause(
         failed = [t for t in answered if t.kind == "value" or (t.fault and not cause.only_values)]
         if len(failed) < _FEWEST_FAILURES and cause.kind != "warm-start":
             continue
-        if failed and all(map(cause.explains, [*_sample(failed), *_sample(passed)])):
+        # Few policies are possible, so one says little, and an early stop mimics a discount.
+        sample = list if case.row.worth and cause.only_values else _sample
+        if failed and all(map(cause.explains, [*sample(failed), *sample(passed)])):
             return cause
     return _of_the_plainest([t for t in answered if t.case.catches == "formula"], tolerance)
 
@@ -86,6 +89,7 @@ class _Changed(NamedTuple):
 
     case: Any
     change: Callable[[Call], Call]
+    is_hard: bool = True  # the arrays may be no model, so time is not spent on them
 
     @property
     def quantity(self) -> str:
@@ -141,9 +145,10 @@ def _computations(first: Case, tolerance: Fraction) -> Iterator[Cause]:
     def cause(kind: str, fits: Callable[[Any, Any, Fraction], bool]) -> Cause:
         def explains(trial: Trial) -> bool:
             allowed = 2 * tolerance
-            if trial.fault:
-                # A policy shows no rounding, so it must be right for the other question.
-                error = None if first.row.worth else trial.fault.error
+            if first.row.worth:
+                allowed = min(tolerance, _FOR_A_POLICY)
+            elif trial.fault:
+                error = trial.fault.error
                 scale = max([Fraction(1), *(abs(x) for x in leaves(trial.case.expected))])
                 allowed = error * _UNEXPLAINED / scale if isinstance(error, Fraction) else tolerance
             try:

@@ -14,13 +14,11 @@ class Stopwatch:
     So a loaded machine fails no code, and a deadlock still ends. Without /proc all is wall time.
     """
 
-    def __init__(self, limit: float) -> None:
-        self._limit = limit
+    def __init__(self, limit: float, extension: Callable[[], float] = lambda: 0) -> None:
+        """The `extension` is asked for once the limit is reached."""
+        self._limit, self._extension = limit, extension
         self.seconds = 0.0
-
-    @property
-    def is_up(self) -> bool:
-        return self.seconds >= self._limit
+        self.is_extended = self.is_up = False
 
     def wait(self, pid: int, is_ready: Callable[[float], bool]) -> bool:
         """Whether `is_ready`, which waits for at most the given pause, held within the limit."""
@@ -32,6 +30,10 @@ class Stopwatch:
             if ready:
                 return True
             clock, used = now, total
+            if self.seconds >= self._limit and not self.is_extended:
+                extra = self._extension()
+                self._limit, self.is_extended = self._limit + extra, extra > 0
+            self.is_up = self.seconds >= self._limit
         return False
 
 

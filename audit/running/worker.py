@@ -20,8 +20,8 @@ from .stopwatch import Stopwatch
 MAX_MESSAGE = 500
 DEFAULT_TIMEOUT = 10.0
 _MAX_TIMEOUT = 10**6
-_FIRST_START_SECONDS = 20.0
-_FIRST_START_TIMEOUTS = 4
+_START_SECONDS = 20.0
+_START_TIMEOUTS = 4
 
 
 class Call(NamedTuple):
@@ -44,6 +44,9 @@ class Asked(Protocol):
     @property
     def quantity(self) -> str: ...
 
+    @property
+    def is_hard(self) -> bool: ...
+
     def call(self, layout: Layout) -> Call: ...
 
     def exact_inputs(self) -> dict[str, Any]: ...
@@ -61,12 +64,14 @@ class Reply:
 class Worker(ABC):
     """Starts its process when first asked, and again after `close`.
 
-    Until a process has answered once, it gets more time: it may be compiling.
+    Code may compile in its first call, or in whichever first takes a certain path. So a new
+    process and an easy case get more time. A late answer must come in time when asked again.
     """
 
     def __init__(self) -> None:
         self._warm = False
-        self._start_seconds: float | None = None
+        self._longest_start = 0.0
+        self._waited_in_vain = False
 
     def __enter__(self) -> Self:
         return self
@@ -76,17 +81,21 @@ class Worker(ABC):
 
     def ask(self, case: Asked, seconds: float) -> Reply:
         """The implementation's reply to one case."""
-        warm, extra = self._warm, self._start_seconds
-        if extra is None:
-            extra = _FIRST_START_SECONDS + _FIRST_START_TIMEOUTS * seconds
-        watch = Stopwatch(seconds if warm else seconds + extra)
+        warm, extra = self._warm, 2 * self._longest_start
+        if not self._waited_in_vain:
+            extra = max(extra, _START_SECONDS + _START_TIMEOUTS * seconds)
+        watch = Stopwatch(seconds, lambda: 0 if warm and case.is_hard else extra)
         reply = self._ask(case, watch, seconds)
-        if not reply.fault:
-            self._warm = True
-        # Later starts get twice what the first took, and endless code is waited for only once.
-        if self._start_seconds is None and (self._warm or watch.is_up):
-            self._start_seconds = 2 * watch.seconds if self._warm else 0.0
-        return replace(reply, seconds=watch.seconds) if warm else reply
+        took, late = watch.seconds, watch.is_extended and not watch.is_up
+        if warm and late:
+            again = Stopwatch(seconds)
+            reply, took = self._ask(case, again, seconds), again.seconds
+        if reply.fault and reply.fault.kind == "hang":
+            self._waited_in_vain |= watch.is_extended
+        elif late or not warm:
+            self._longest_start = max(self._longest_start, watch.seconds)
+        self._warm |= not reply.fault
+        return replace(reply, seconds=took) if warm else reply
 
     def close(self) -> None:
         """End the process, if there is one."""

@@ -27,7 +27,7 @@ gain = sound.gain_by_policy_iteration
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(worker, "_FIRST_START_SECONDS", 0)
+    monkeypatch.setattr(worker, "_START_SECONDS", 0)
     return tmp_path
 
 

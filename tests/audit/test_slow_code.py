@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from satmdp.audit import assert_correct, audit, cases
-from satmdp.audit.running import stopwatch
+from satmdp.audit.running import stopwatch, worker
 from satmdp.audit.running.stopwatch import Stopwatch
 
 gain = sound.gain_by_policy_iteration
@@ -62,7 +62,9 @@ def test_assertions_raise_unless_slowness_is_allowed():
         hard.check(slow_on_rare_moves, timeout=0.1)
 
 
-def test_a_hang_on_an_easy_case_fails_even_so():
+def test_a_hang_on_an_easy_case_fails_even_so(monkeypatch):
+    monkeypatch.setattr(worker, "_START_SECONDS", 0)
+
     def endless_on_a_ring(P, R):
         return time.sleep(600) if len(P) == 12 else slow_on_rare_moves(P, R)
 
@@ -85,6 +87,15 @@ def test_the_first_answer_may_take_long():
         ("exception", ("one-state",))
     ]
     assert_correct(compiles, "states", min_states=2, **QUICK)
+
+
+def test_a_later_case_may_compile_but_not_be_slow_each_time():
+    def late_on_seven_states(times):
+        left = [1.5] * times
+        return lambda P, R: (len(P) == 7 and left and time.sleep(left.pop())) or len(P)
+
+    assert_correct(late_on_seven_states(1), "states", **QUICK)
+    assert audit(late_on_seven_states(2), "states", **QUICK).failed == ("corridor-7",)
 
 
 def test_waiting_for_a_core_is_not_counted(monkeypatch):
