@@ -75,12 +75,11 @@ def run(
         matters = 2 * trial.seconds > timeout * HURRIED_SHARE  # hardness takes time to decide
         if matters and trial.kind != "hang" and not case.is_hard:
             slowest = max(slowest, trial.seconds)
-        slowed = slowed or trial.is_slow
-        wrong = trial.fault and not trial.is_slow and case.id not in may_fail
-        hung = hung or bool(wrong and trial.kind == "hang")
-        if cut_short or (
-            wrong and (trial.kind in ("crash", "protocol") or judging > _SLOW_JUDGING_SECONDS)
-        ):
-            lost += seconds
+        unexpected = trial.fault is not None and case.id not in may_fail
+        if unexpected and trial.kind == "hang":
+            slowed, hung = slowed or case.is_hard, hung or not case.is_hard
+        stopped = cut_short or (unexpected and trial.kind in ("crash", "protocol"))
+        if stopped or (unexpected and not trial.is_slow and judging > _SLOW_JUDGING_SECONDS):
+            lost += seconds if stopped else judging
             costly.add(shape)
     return trials

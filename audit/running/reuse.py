@@ -23,6 +23,7 @@ from .worker import Asked, Worker
 _MOST_KEPT = 4
 _DEPTH = 4
 _MOST_ENTRIES = 100
+_MOST_PARTS = 50_000
 
 
 @dataclass(eq=False)
@@ -50,7 +51,7 @@ def reused_worker(implementation: Implementation, layout: Layout, case: Asked) -
     arguments = [list(given) for given in case.call(layout)]
     setting: tuple[object, ...] = (os.getpid(), os.getcwd(), environment, layout, arguments)
     setting += (implementation, *_change_times(implementation)) if named else ()
-    parts = [] if named else list(_parts(implementation, _DEPTH))
+    parts = [] if named else list(islice(_parts(implementation, _DEPTH), _MOST_PARTS))
     with _lock:
         # The parts are held, so no other object can have one of their ids.
         alike = (k for k in _idle if [*map(id, k.parts)] == [*map(id, parts)])

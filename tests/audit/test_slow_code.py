@@ -7,7 +7,8 @@ import audit_sound as sound
 import numpy as np
 import pytest
 
-from satmdp.audit import assert_correct, audit, cases
+from satmdp import load
+from satmdp.audit import Case, assert_correct, audit, cases
 from satmdp.audit.running import stopwatch, worker
 from satmdp.audit.running.stopwatch import Stopwatch
 
@@ -57,7 +58,7 @@ def test_assertions_raise_unless_slowness_is_allowed():
     with pytest.raises(AssertionError, match="inconclusive"):
         assert_correct(slow_on_rare_moves, "optimal_gain", **QUICK)
     (hard,) = (case for case in cases("optimal_gain", examples=0) if case.id == "leak-rarest")
-    cases("optimal_gain", examples=0)[0].check(slow_on_rare_moves)
+    Case("optimal_gain", load("cycle")).check(slow_on_rare_moves)
     with pytest.raises(AssertionError, match="inconclusive"):
         hard.check(slow_on_rare_moves, timeout=0.1)
 
