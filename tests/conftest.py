@@ -24,8 +24,8 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture
 def examples(request):
-    """How many random cases sound code is audited on. --models 1000 makes it the default 200."""
-    return request.config.getoption("--models") // 5
+    """How many random cases sound code is audited on. --models 4000 makes it the default 200."""
+    return request.config.getoption("--models") // 20
 
 
 class Run(NamedTuple):

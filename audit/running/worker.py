@@ -69,7 +69,7 @@ class Worker(ABC):
     """
 
     def __init__(self) -> None:
-        self._warm = False
+        self._warm = self._has_answered = False
         self._longest_start = 0.0
         self._waited_in_vain = False
 
@@ -81,20 +81,26 @@ class Worker(ABC):
 
     def ask(self, case: Asked, seconds: float) -> Reply:
         """The implementation's reply to one case."""
-        warm, extra = self._warm, 2 * self._longest_start
-        if not self._waited_in_vain:
-            extra = max(extra, _START_SECONDS + _START_TIMEOUTS * seconds)
-        watch = Stopwatch(seconds, lambda: 0 if warm and case.is_hard else extra)
+        warm = self._warm
+
+        def extension() -> float:
+            restart = 0.0 if warm and case.is_hard else 2 * self._longest_start
+            if self._waited_in_vain or (self._has_answered and case.is_hard):
+                return restart
+            return max(restart, _START_SECONDS + _START_TIMEOUTS * seconds)
+
+        watch = Stopwatch(seconds, extension)
         reply = self._ask(case, watch, seconds)
         took, late = watch.seconds, watch.is_extended and not watch.is_up
         if warm and late:
             again = Stopwatch(seconds)
             reply, took = self._ask(case, again, seconds), again.seconds
         if reply.fault and reply.fault.kind == "hang":
-            self._waited_in_vain |= watch.is_extended
+            self._waited_in_vain |= watch.is_extended and not (self._has_answered and case.is_hard)
         elif late or not warm:
             self._longest_start = max(self._longest_start, watch.seconds)
-        self._warm |= not reply.fault
+        if not reply.fault:
+            self._warm = self._has_answered = True
         return replace(reply, seconds=took) if warm else reply
 
     def close(self) -> None:

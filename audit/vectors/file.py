@@ -83,6 +83,9 @@ def _proof(case: Case) -> dict[str, Any]:
         mdp = extended_model(mdp, case.radius)[0]
     inputs = {name: x for name, x in case.inputs.items() if name not in ("policy", "radius")}
     certificate = certify(analyze(mdp, only=case.row.claims, budget=None, **inputs))
+    if times := certificate.get("diameter", {}).get("times"):
+        # The writer need not reduce these, and a released vector must keep its text.
+        certificate["diameter"]["times"] = [[str(Fraction(t)) for t in row] for row in times]
     return {"certificate": certificate} | (
         {"certified_model": mdp.to_json()} if case.policy or case.radius else {}
     )

@@ -58,7 +58,7 @@ def test_assertions_raise_unless_slowness_is_allowed():
     with pytest.raises(AssertionError, match="inconclusive"):
         assert_correct(slow_on_rare_moves, "optimal_gain", **QUICK)
     (hard,) = (case for case in cases("optimal_gain", examples=0) if case.id == "leak-rarest")
-    Case("optimal_gain", load("cycle")).check(slow_on_rare_moves)
+    Case("optimal_gain", load("cycle")).check(slow_on_rare_moves)  # the start is over
     with pytest.raises(AssertionError, match="inconclusive"):
         hard.check(slow_on_rare_moves, timeout=0.1)
 
