@@ -1,6 +1,6 @@
 (* What is proved. A statement that has the name of a ledger entry proves that entry.
    `Formulas.x` is the bound x of satmdp.bounds, and `Formulas.x_applies` holds its hypotheses. *)
-From Satmdp Require Export Models Samples.
+From Satmdp Require Export Learners.
 From Satmdp Require Formulas.
 
 (** The definitions have meaning *)
@@ -166,3 +166,18 @@ Definition eq_3_repaired := forall X (M M' : mdp X) d D_W gap max_gap n s,
   (2 <= size X)%nat -> communicating M -> worst_case_diameter M D_W ->
   no_new_transitions M M' -> one_class M' d -> 0 <= gap <= max_gap ->
   (cover_time M d (recurrent M' d) n s + 1) * gap <= Formulas.eq_3 (INR (size X)) D_W max_gap.
+
+(** The exploitation term of the explicit regret bounds, after any number n of steps *)
+
+(* Δ^{σ,−} and Δ^{σ,+} meet what is asked of `min_gap` and `max_gap`. A step of an episode costs the
+   σ-gap of its rule from the state where it began. *)
+Definition exploitation_term :=
+  forall X (M : mdp X) draw decide rho sigma (A : nat) D_W min_gap max_gap poor_span n s,
+  (2 <= size X)%nat -> unit_rewards M -> communicating M -> worst_case_diameter M D_W ->
+  (forall s : X, (size (action s) <= A)%nat) -> (forall d s, gain M d s (rho d s)) ->
+  0 < min_gap <= max_gap ->
+  (forall d g, (forall s, gain M d s g) -> g < sigma -> min_gap <= sigma - g <= max_gap) ->
+  0 <= poor_span /\ Rmin (sigma - min_gap) (1 / 2) * D_W <= poor_span ->
+  behaves_as M draw -> satisficing sigma decide ->
+  exploitation_cost draw decide (fun d s => Rmax 0 (sigma - rho d s)) n [] s idle
+  <= Formulas.exploitation (INR (size X)) (INR A) D_W min_gap max_gap poor_span.

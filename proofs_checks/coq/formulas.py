@@ -9,16 +9,8 @@ from satmdp.bounds.formulas.symbols import NOTATION
 
 _USED = (
     *("lemma-1", "eq-23", "lemma-2", "lemma-2.sharp", "theta-star", "epsilon-star"),
-    *(
-        "lemma-3",
-        "lemma-3.sharp",
-        "theta",
-        "epsilon",
-        "lemma-4",
-        "eq-26",
-        "theorem-5",
-        "theorem-5.sharp",
-    ),
+    *("lemma-3", "lemma-3.sharp", "theta", "epsilon", "lemma-4"),
+    *("eq-26", "theorem-5", "theorem-5.sharp"),
     *("cover-time", "cover-time.sharp", "eq-3"),
 )
 _HEAD = """\
@@ -39,7 +31,9 @@ def coq_name(id: str) -> str:
 
 def formulas_source() -> str:
     """The text of Generated/Formulas.v."""
-    return "\n".join([_HEAD, *(text for id in _USED for text in _definitions(id))])
+    terms = [term for term in BOUNDS["theorem-2.explicit"].terms if term.name == "exploitation"]
+    texts = [text for id in _USED for text in _definitions(id)]
+    return "\n".join([_HEAD, *texts, *(_definition(t.name, [t.expression]) for t in terms)])
 
 
 def _definitions(id: str) -> Iterator[str]:

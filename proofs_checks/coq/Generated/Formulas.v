@@ -69,3 +69,6 @@ Definition cover_time_sharp_applies (S : R) :=
 
 Definition eq_3 (S : R) (worst_case_diameter : R) (max_sigma_gap : R) :=
   (((ln S) + 2) * max_sigma_gap * worst_case_diameter).
+
+Definition exploitation (S : R) (A : R) (worst_case_diameter : R) (min_sigma_gap : R) (max_sigma_gap : R) (poor_span : R) :=
+  ((((-1) * (/ max_sigma_gap)) + ((/ min_sigma_gap) * 2)) * (((ln 2) * S) + 1) * ((1 + poor_span) ^ 2) * ((ln S) + 2) * (1/2) * A * S * worst_case_diameter).

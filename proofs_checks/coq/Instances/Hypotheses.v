@@ -1,5 +1,5 @@
 (* No theorem is empty: each is applied here to a case that meets all its hypotheses. *)
-From Satmdp Require Import Concentration Values Tightness Covering.
+From Satmdp Require Import Exploitation Values Tightness Covering.
 
 Ltac by_distances := each_case; unfold close_pair, close_row; compute_sums; unfold Rabs;
   repeat destruct Rcase_abs; lra.
@@ -12,9 +12,11 @@ Lemma estimate_close : approximation ferry estimate (1 / 4).
 Proof. unfold approximation; by_distances. Qed.
 Lemma estimate_support : no_new_transitions ferry estimate.
 Proof. unfold no_new_transitions; by_cases. Qed.
-Lemma one_class_of (M : mdp places) : (forall s, 0 < row M s (rule000 s) x0of3) -> one_class M rule000.
+Lemma one_class_of (M : mdp places) : (forall s, 0 < row M s (rule000 s) x0of3) ->
+  one_class M rule000.
 Proof.
-  intros H s t _ T; assert (home : forall s, reaches M rule000 s x0of3) by eauto using @by_way_of, @at_once.
+  intros H s t _ T; assert (home : forall s, reaches M rule000 s x0of3) by eauto using @by_way_of,
+    @at_once.
   exact (reaches_trans _ _ _ _ _ (home s) (T _ (home t))).
 Qed.
 Definition estimate_one_class := one_class_of estimate ltac:(by_cases).
@@ -26,8 +28,10 @@ Qed.
 
 Example gains_exist_instance := gains_exist _ fork.
 Example diameters_exist_instance := proj1 (diameters_exist _ ferry) ferry_communicates.
-Example optimality_equation_solvable_instance := optimality_equation_solvable _ _ ferry_communicates.
-Example optimality_equation_gives_gain_instance := optimality_equation_gives_gain _ _ _ _ _ ferry_solution.
+Example optimality_equation_solvable_instance :=
+  optimality_equation_solvable _ _ ferry_communicates.
+Example optimality_equation_gives_gain_instance :=
+  optimality_equation_gives_gain _ _ _ _ _ ferry_solution.
 Example span_at_most_diameter_instance :=
   span_at_most_diameter _ _ _ _ _ _ ferry_rewards ferry_diameter ferry_solution.
 
@@ -46,7 +50,10 @@ Proof.
   intros past; apply E_at_most.
 Defined.
 Lemma after_heads_fair : samples_have_law after_heads fair.
-Proof. intros value past f a b; cbn [is_sample next seen after_heads step]; intros -> H; expectation fair H; lra. Qed.
+Proof.
+  intros value past f a b; cbn [is_sample next seen after_heads step]; intros -> H;
+    expectation fair H; lra.
+Qed.
 
 Example lemma_1_instance :=
   let both := Concentration.lemma_1 100%nat 20%nat (1 / 4) ltac:(lia) ltac:(lra) in
@@ -56,7 +63,8 @@ Example lemma_1_instance :=
 Example eq_23_instance :=
   Concentration.eq_23 _ _ _ 100%nat 20%nat (1 / 2) after_heads_fair ltac:(lia) ltac:(lra).
 
-Example lemma_2_outer_instance : exists g, forall s : places, Rabs (11 / 20 - g s) <= Formulas.lemma_2 (7 / 2) (1 / 4).
+Example lemma_2_outer_instance : exists g, forall s : places, Rabs (11 / 20 - g s)
+  <= Formulas.lemma_2 (7 / 2) (1 / 4).
 Proof.
   destruct (gains_exist _ estimate) as [[g O] _]; exists g.
   exact (lemma_2_outer _ _ _ _ _ _ g ferry_rewards ferry_diameter estimate_close
@@ -82,21 +90,27 @@ Proof.
   rewrite Rminus_diag_eq, Rabs_R0; lra.
 Qed.
 Example proposition_3_repaired_instance := proposition_3_repaired _ _ _ _ _ _ _ (1 / 20)
-  ferry_rewards ferry_diameter ferry_solution ltac:(lra) (ferry_accurate (7 / 2) (11 / 20 - 1 / 20) ltac:(lra) ltac:(lra)).
+  ferry_rewards ferry_diameter ferry_solution ltac:(lra)
+    (ferry_accurate (7 / 2) (11 / 20 - 1 / 20) ltac:(lra) ltac:(lra)).
 Example proposition_2_instance := proposition_2 _ _ _ _ _ (1 / 2) (1 / 2) _ _ _
-  ferry_rewards ferry_worst_case_diameter (fun _ _ _ positive => positive) (one_class_of ferry ltac:(by_cases))
+  ferry_rewards ferry_worst_case_diameter (fun _ _ _ positive => positive)
+    (one_class_of ferry ltac:(by_cases))
   (fun s _ => ferry_accurate 6 _ ltac:(lra) eq_refl s _) (ferry_gain x0of3) (ferry_gain x0of3)
   ltac:(lra) ltac:(simpl; lra) ltac:(simpl; lra).
 
 Example lemma_3_instance := lemma_3 _ _ _ _ _ _ _ _ _ ferry_rewards ferry_worst_case_diameter
-  estimate_support estimate_one_class (fun s _ => estimate_close s _) (ferry_gain x2of3) (estimate_gain x2of3).
-Example lemma_3_sharp_instance := lemma_3_sharp _ _ _ _ _ _ _ _ _ ferry_rewards ferry_rule000_diameter
-  estimate_support estimate_one_class (fun s _ => estimate_close s _) (ferry_gain x2of3) (estimate_gain x2of3).
+  estimate_support estimate_one_class (fun s _ => estimate_close s _) (ferry_gain x2of3)
+    (estimate_gain x2of3).
+Example lemma_3_sharp_instance :=
+  lemma_3_sharp _ _ _ _ _ _ _ _ _ ferry_rewards ferry_rule000_diameter
+  estimate_support estimate_one_class (fun s _ => estimate_close s _) (ferry_gain x2of3)
+    (estimate_gain x2of3).
 
 (* Lemma 4 has no hypotheses. This shows that a set can have a frequency. *)
 Example lemma_4_instance : frequency (fun _ => [true; true]) 1 2.
 Proof.
-  unfold frequency, occurrences; split; [exists true; split; [now left|]|intros y (x & [<-|[<-|[]]] & <-)];
+  unfold frequency, occurrences; split;
+    [exists true; split; [now left|]|intros y (x & [<-|[<-|[]]] & <-)];
     simpl; cases; tauto || lra.
 Qed.
 
@@ -109,7 +123,8 @@ Proof.
   apply (eq_26 _ _ _ _ _ _ _ _ A); [lia|simpl; lra].
 Qed.
 
-Example theorem_5_instance : diameter_at_most (slow_exit (19 / 20) ltac:(lra)) (Formulas.theorem_5 (/ 1) (INR 3)).
+Example theorem_5_instance :
+  diameter_at_most (slow_exit (19 / 20) ltac:(lra)) (Formulas.theorem_5 (/ 1) (INR 3)).
 Proof.
   apply (theorem_5 _ _ _ _ (1 / 8) _ (slow_exit_diameter 1 ltac:(lra) Rlt_0_1)).
   - intros [] a; by_distances.
@@ -121,6 +136,46 @@ Example theorem_5_sharp_instance := proj1 Tightness.theorem_5_sharp _ _ _ _ _
 Example remark_cover_time_instance :=
   remark_cover_time _ _ _ _ rule100_irreducible ferry_rule100_diameter ltac:(red; simpl; lra).
 Example remark_cover_time_sharp_instance :=
-  proj1 remark_cover_time_sharp places _ _ _ 100%nat x0of3 rule100_irreducible ferry_rule100_diameter.
-Example eq_3_repaired_instance := eq_3_repaired places _ _ _ _ (1 / 5) (1 / 2) 100%nat x2of3 (le_S 2 2 (le_n 2))
+  proj1 remark_cover_time_sharp places _ _ _ 100%nat x0of3 rule100_irreducible
+    ferry_rule100_diameter.
+Example eq_3_repaired_instance :=
+  eq_3_repaired places _ _ _ _ (1 / 5) (1 / 2) 100%nat x2of3 (le_S 2 2 (le_n 2))
   ferry_communicates ferry_worst_case_diameter estimate_support estimate_one_class ltac:(lra).
+
+(* It exploits whenever it may. *)
+Lemma eager_learner sigma : exists decide : learner places, satisficing sigma decide /\
+  forall past s M' d g, empirical_model past M' -> one_class M' d -> gain M' d s g -> g >= sigma ->
+    forall a, decide past s <> play s a.
+Proof.
+  set (may past s M' d := @empirical_model places past M' /\ one_class M' d /\
+    exists g, gain M' d s g /\ g >= sigma).
+  assert (forall past s, exists choice : decision s, match choice with
+    | exploit M' d => may past s M' d | play _ => forall M' d, ~ may past s M' d end) as H.
+  { intros past s; destruct (classic (exists M' d, may past s M' d)) as [(M' & d & ?)|];
+      [now exists (exploit s M' d)|exists (play s (some _)); eauto]. }
+  destruct (choose _ (fun past => choose _ (H past))) as [decide D]; exists decide; split.
+  - intros past s M' d e; specialize (D past s); now rewrite e in D.
+  - intros past s M' d g ? ? ? ? a e; specialize (D past s); rewrite e in D.
+    apply (D M' d); unfold may; eauto.
+Qed.
+
+Definition sure_rewards : environment places := fun s a f =>
+  E (row ferry s a) (fun x => f (Build_outcome places _ x (ferry_rewards s a))).
+
+Example exploitation_term_instance : exists decide rho, satisficing (3 / 5) decide /\ forall n s,
+  exploitation_cost sure_rewards decide (fun d s => Rmax 0 (3 / 5 - rho d s)) n [] s idle
+  <= Formulas.exploitation (INR 3) (INR 2) 6 (1 / 20) (2 / 5) 3.
+Proof.
+  destruct (eager_learner (3 / 5)) as (decide & learns & _).
+  destruct (choose _ (fun d => choose _ (proj2 (gains_exist _ ferry) d))) as [rho gains].
+  exists decide, rho; split; [easy|]; intros n s.
+  apply (Exploitation.exploitation_term places ferry _ _ _ _ 2%nat _ _ _ _ n s (le_S 2 2 (le_n 2))
+    ferry_rewards ferry_communicates ferry_worst_case_diameter); auto; try lra.
+  - intros []; unfold size; simpl; lia.
+  - intros d g G _.
+    generalize (limit_le_limsup _ _ _ _ (G x0of3) (proj2 ferry_greatest_gains _ x0of3)).
+    generalize (limit_le_limsup _ _ _ _ (G x0of3) (proj2 ferry_least_gains _ x0of3)); lra.
+  - generalize (Rmin_r (3 / 5 - 1 / 20) (1 / 2)); lra.
+  - intros x a f b h H; etransitivity; [apply E_le_support; intros y P; now apply H|].
+    cbn [paid landed]; linear; lra.
+Qed.

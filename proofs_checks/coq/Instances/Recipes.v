@@ -10,12 +10,17 @@ Lemma policy_diameter_from {X} (M : mdp X) (d : rule X) D (u w : X -> X -> R) st
 Proof.
   intros range steps [<- sure].
   assert (upper : forall t s, w t s = 0 -> arrives_within M (always d) s t (u target start)).
-  { intros t s zero n; enough (time M (always d) t n [] s <= u t s + INR n * w t s) by (specialize (range t s); nra).
-    clear zero; generalize (@nil {s : X & action s}); revert s; induction n; intros s past; [specialize (range t s); simpl; lra|].
-    cbn [time]; cases; [generalize (range t s) (pos_INR (S n)); nra|]. unfold always at 1; rewrite E_surely, S_INR.
-    expectation (row M s (d s)) (fun x => IHn x (existT _ s (d s) :: past)). destruct (steps t s holds) as [-> ?]; lra. }
+  { intros t s zero n; enough (time M (always d) t n [] s <= u t s + INR n * w t s)
+      by (specialize (range t s); nra).
+    clear zero; generalize (@nil {s : X & action s}); revert s; induction n; intros s past;
+      [specialize (range t s); simpl; lra|].
+    cbn [time]; cases; [generalize (range t s) (pos_INR (S n)); nra|].
+    unfold always at 1; rewrite E_surely, S_INR.
+    expectation (row M s (d s)) (fun x => IHn x (existT _ s (d s) :: past)).
+    destruct (steps t s holds) as [-> ?]; lra. }
   split.
-  - intros s t [B A]; apply upper, Rle_antisym; [|apply range]. apply slope_nonpositive with B; intros n.
+  - intros s t [B A]; apply upper, Rle_antisym; [|apply range]. apply slope_nonpositive with B;
+      intros n.
     revert A; apply (time_below M _ t (fun x => INR n * w t x)); [specialize (range t t); nra|].
     apply always_plays; intros x N; linear; destruct (steps t x N) as [-> _]; lra.
   - intros B H; apply (time_below M (always d) target); [right; now apply range| |eauto].
@@ -41,6 +46,7 @@ Ltac each_case := repeat match goal with
 Ltac by_cases := each_case; compute_sums; intros; solve [easy | lra].
 Ltac some_action := each_case; intros; try easy;
   match goal with |- exists _ : element ?T, _ =>
-    let rec first_of l := lazymatch l with ?a :: ?rest => (exists a; compute_sums; lra) || first_of rest end in
+    let rec first_of l := lazymatch l with ?a :: ?rest =>
+      (exists a; compute_sums; lra) || first_of rest end in
     let actions := eval simpl in (members T) in first_of actions
   end.

@@ -22,7 +22,8 @@ Let c := eps * (D / 2 + 1).
 
 Lemma worths_are_close s a : - c <= worth M' h s a - worth M h s a <= c.
 Proof.
-  destruct (has_least h) as [m low]; apply worth_change with (h m); [easy|eapply diameter_nonnegative, diam|].
+  destruct (has_least h) as [m low]; apply worth_change with (h m);
+    [easy|eapply diameter_nonnegative, diam|].
   intros x _; generalize (low x) (span_at_most_diameter X M D rho h d unit diam solves m x); lra.
 Qed.
 
@@ -47,7 +48,8 @@ Proof.
 Qed.
 End Lemma2.
 
-Lemma optimal_gains_unique {X} (M : mdp X) g g' s : optimal_gains M g -> optimal_gains M g' -> g s = g' s.
+Lemma optimal_gains_unique {X} (M : mdp X) g g' s : optimal_gains M g -> optimal_gains M g' -> g s
+  = g' s.
 Proof.
   intros O O'; destruct (proj1 O) as [d G], (proj1 O') as [d' G'].
   apply Rle_antisym; eapply gain_le_optimal; eauto; [apply G|apply G'].
@@ -59,12 +61,17 @@ Proof.
   intros H; split.
   - intros X M M' D eps g g' unit diam close O O' s.
     destruct (optimality_equation_solvable X M) as (rho & h & d & solves); [exists D; apply diam|].
-    rewrite (optimal_gains_unique M _ _ s O (proj1 (optimality_equation_gives_gain _ _ _ _ _ solves))).
-    specialize (H D eps (diameter_nonnegative M D (proj1 diam)) (approximation_positive _ _ _ close)).
-    apply abs_le; generalize (optimal_gain_close M M' D eps rho h d unit diam close solves g' s O'); lra.
+    rewrite (optimal_gains_unique M _ _ s O
+      (proj1 (optimality_equation_gives_gain _ _ _ _ _ solves))).
+    specialize (H D eps (diameter_nonnegative M D (proj1 diam))
+      (approximation_positive _ _ _ close)).
+    apply abs_le; generalize (optimal_gain_close M M' D eps rho h d unit diam close solves g' s O');
+      lra.
   - intros X M M' D eps rho h d s g unit diam close solves G.
-    specialize (H D eps (diameter_nonnegative M D (proj1 diam)) (approximation_positive _ _ _ close)).
-    apply abs_le; generalize (greedy_gain_close M M' D eps rho h d unit diam close solves s g G); lra.
+    specialize (H D eps (diameter_nonnegative M D (proj1 diam))
+      (approximation_positive _ _ _ close)).
+    apply abs_le; generalize (greedy_gain_close M M' D eps rho h d unit diam close solves s g G);
+      lra.
 Qed.
 
 Theorem lemma_2_sharp : Statements.lemma_2_sharp.
@@ -120,11 +127,15 @@ Qed.
 Theorem proposition_3_repaired : Statements.proposition_3_repaired.
 Proof.
   intros X M M' D rho h d sigma states eps unit diam solves margin close.
-  pose proof (approximation_positive _ _ _ close); pose proof (diameter_nonnegative M D (proj1 diam)).
-  assert (eps * (D + 1) < rho - sigma) by (apply accuracy_suffices; auto; [apply size_positive|lra]).
+  pose proof (approximation_positive _ _ _ close);
+    pose proof (diameter_nonnegative M D (proj1 diam)).
+  assert (eps * (D + 1) < rho - sigma)
+    by (apply accuracy_suffices; auto; [apply size_positive|lra]).
   split.
-  - intros s g G; generalize (greedy_gain_close M M' D eps rho h d unit diam close solves s g G); nra.
-  - intros g s O; generalize (optimal_gain_close M M' D eps rho h d unit diam close solves g s O); nra.
+  - intros s g G; generalize (greedy_gain_close M M' D eps rho h d unit diam close solves s g G);
+      nra.
+  - intros g s O; generalize (optimal_gain_close M M' D eps rho h d unit diam close solves g s O);
+      nra.
 Qed.
 
 (* In M', the least times of M still fall by 1 − εD/2 a step. *)
@@ -139,16 +150,20 @@ Proof.
   exists d; apply time_above with (fun x => k * u x).
   - intros x; specialize (range x); nra.
   - intros x [e _]%U; linear.
-    assert (change : Rabs (E (row M' x (d x)) u - E (row M x (d x)) u) <= D / 2 * l1_distance (row M' x (d x)) (row M x (d x))).
+    assert (change : Rabs (E (row M' x (d x)) u - E (row M x (d x)) u)
+      <= D / 2 * l1_distance (row M' x (d x)) (row M x (d x))).
     { apply E_change with 0; intros y _; specialize (range y); lra. }
-    apply abs_le in change; specialize (close x (d x)); specialize (range x); unfold close_row in close.
+    apply abs_le in change; specialize (close x (d x)); specialize (range x);
+      unfold close_row in close.
     assert (1 - eps * D / 2 <= u x - E (row M' x (d x)) u) by nra. nra.
-  - replace B with (k * (B * (1 - eps * D / 2))) by (unfold k; field; lra). apply Rmult_le_compat_l; specialize (range s); lra.
+  - replace B with (k * (B * (1 - eps * D / 2))) by (unfold k; field; lra).
+    apply Rmult_le_compat_l; specialize (range s); lra.
 Qed.
 
 Theorem theorem_5 : Statements.theorem_5.
 Proof.
-  intros X M M' D eps ell [within _] close [L small]; unfold Formulas.theorem_5; set (l := INR ell) in *.
+  intros X M M' D eps ell [within _] close [L small]; unfold Formulas.theorem_5;
+    set (l := INR ell) in *.
   pose proof (close_row_positive _ _ _ _ _ (close (some X) (some _))) as P.
   pose proof (diameter_nonnegative M D within).
   assert (0 < / l) by (apply Rinv_0_lt_compat; lra).

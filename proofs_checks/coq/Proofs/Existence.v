@@ -6,7 +6,8 @@ Lemma all_rules (X : space) : exists rules, forall d : rule X, In d rules.
 Proof.
   enough (forall l, exists rules, forall d : rule X,
     exists d' : rule X, In d' rules /\ forall s, In s l -> d' s = d s) as H.
-  { destruct (H (members X)) as [rules all]; exists rules; intros d; destruct (all d) as (d' & I & same).
+  { destruct (H (members X)) as [rules all]; exists rules; intros d;
+      destruct (all d) as (d' & I & same).
     replace d with d'; [easy|]. apply functional_extensionality_dep; auto using all_listed. }
   induction l as [|s l [rules IH]].
   { exists [fun s => some (action s)]; intros d; eexists; now split; [left|]. }
@@ -39,9 +40,12 @@ Proof.
   intros P; set (q v s a := x * x * reward M s a + x * E (row M s a) v).
   destruct (choose _ (fun v => choose _ (fun s => has_greatest (q v s)))) as [richest F].
   set (sweep v s := q v s (richest v s) / (1 + x)).
-  assert (unfolded : forall v s, (1 + x) * sweep v s = q v s (richest v s)) by (intros; unfold sweep; field; lra).
-  destruct (choose _ (fun s => has_bound (fun a => x * x * reward M s a))) as [cs Hs], (has_bound cs) as [C HC].
-  assert (B : forall s a, - C <= x * x * reward M s a <= C) by (intros s a; generalize (Hs s a) (HC s); lra).
+  assert (unfolded : forall v s, (1 + x) * sweep v s = q v s (richest v s))
+    by (intros; unfold sweep; field; lra).
+  destruct (choose _ (fun s => has_bound (fun a => x * x * reward M s a))) as [cs Hs],
+    (has_bound cs) as [C HC].
+  assert (B : forall s a, - C <= x * x * reward M s a <= C)
+    by (intros s a; generalize (Hs s a) (HC s); lra).
   destruct (fixed_point sweep (fun _ => - C) C) as [v V].
   - intros u v L s. apply Rmult_le_reg_l with (1 + x); [lra|]. rewrite !unfolded.
     generalize (F v s (richest u s)); unfold q; expectation (row M s (richest u s)) L; nra.
@@ -54,7 +58,8 @@ Qed.
 
 Lemma multichain_equations : exists g h (d : rule X),
   (forall s, E (row M s (d s)) g = g s /\ worth M h s (d s) = g s + h s) /\
-  forall s a, E (row M s a) g - g s <= 0 /\ (E (row M s a) g - g s = 0 -> worth M h s a - g s - h s <= 0).
+  forall s a, E (row M s a) g - g s <= 0 /\
+    (E (row M s a) g - g s = 0 -> worth M h s a - g s - h s <= 0).
 Proof.
   destruct (all_rules X) as [rules all], (pigeonhole rules discount_optimal all) as [d often].
   { intros B; exists (Rmax B 0); split; [apply Rmax_l|apply discount_optimal_exists, Rmax_r]. }
@@ -62,7 +67,8 @@ Proof.
   destruct (gain_and_bias (fun s => row M s (d s)) (fun s => reward M s (d s))) as (g & h0 & first).
   destruct (gain_and_bias (fun s => row M s (d s)) h0) as (level & w & second).
   set (h s := h0 s - level s).
-  assert (own : forall s, E (row M s (d s)) g = g s /\ E (row M s (d s)) h = g s + h s - reward M s (d s) /\
+  assert (own : forall s, E (row M s (d s)) g = g s /\ E (row M s (d s)) h
+    = g s + h s - reward M s (d s) /\
                           E (row M s (d s)) w = w s - h s).
   { intros s; generalize (first s) (second s); unfold h; linear; lra. }
   clearbody h; clear first second.
@@ -76,11 +82,13 @@ Proof.
     assert (k * w y <= W) by (specialize (HW y); nra). lra. }
   assert (range : forall y, - 2 * W <= v y - x * x * g y - x * h y <= 2 * W).
   { intros y; generalize (near 1 ltac:(lra) y) (near (-1) ltac:(lra) y) (HW y); lra. }
-  generalize (proj2 (V s) a) (range s) (HW s) (E_between (row M s a) _ _ _ range); unfold worth; linear; intros.
+  generalize (proj2 (V s) a) (range s) (HW s) (E_between (row M s a) _ _ _ range); unfold worth;
+    linear; intros.
   apply Rmult_le_reg_l with x; [lra|].
   assert (x * (x * x * E (row M s a) g + x * E (row M s a) h - 2 * W) <= x * E (row M s a) v)
     by (apply Rmult_le_compat_l; lra).
-  assert ((1 + x) * v s <= (1 + x) * (x * x * g s + x * h s + 2 * W)) by (apply Rmult_le_compat_l; lra).
+  assert ((1 + x) * v s <= (1 + x) * (x * x * g s + x * h s + 2 * W))
+    by (apply Rmult_le_compat_l; lra).
   assert (1 * W <= x * W) by (apply Rmult_le_compat_r; lra). lra.
 Qed.
 End Discounting.
@@ -98,12 +106,12 @@ Qed.
 Theorem optimality_equation_solvable : Statements.optimality_equation_solvable.
 Proof.
   intros X M [D within]; destruct (multichain_equations M) as (g & h & d & own & others).
-  (* No multiple of g rises on average, so g is constant. *)
-  assert (level : forall s t, g t - g s <= 0).
-  { intros s t; destruct (within s t) as [route A]; apply slope_nonpositive with D; intros n.
-    rewrite Rmult_minus_distr_l; revert A; apply (rise_below_time M _ (fun x => INR n * g x)).
-    intros _ x a _; linear; generalize (proj1 (others x a)) (pos_INR n); nra. }
-  assert (same : forall s, g s = g (some X)) by (intros s; generalize (level s (some X)) (level (some X) s); lra).
+  (* g never rises on average, so it is constant. *)
+  assert (level : forall s t, g t - g s <= 0 * D).
+  { intros s t; destruct (within s t) as [route A]; revert A; apply rise_below_time.
+    intros _ x a _; generalize (proj1 (others x a)); lra. }
+  assert (same : forall s, g s = g (some X))
+    by (intros s; generalize (level s (some X)) (level (some X) s); lra).
   exists (g (some X)), h, d; intros s; split; [rewrite <- (same s); apply own|]. intros a.
   generalize (others s a); rewrite (E_ext _ _ _ same), E_const, (same s); lra.
 Qed.
@@ -116,10 +124,12 @@ Proof. intros H L n; specialize (H n); lra. Qed.
 
 Lemma finite_times_bounded : exists D, forall d, finite_times_at_most M d D.
 Proof.
-  enough (eventually (fun D => forall d, finite_times_at_most M d D)) as [D H] by (exists D; apply H; lra).
+  enough (eventually (fun D => forall d, finite_times_at_most M d D)) as [D H]
+    by (exists D; apply H; lra).
   destruct (all_rules X) as [rules all]; apply (eventually_all rules _ all); intros d.
   do 2 (apply (eventually_all (members X) _ (all_listed X)); intro).
-  destruct (classic (exists B, arrives_within M (always d) y y0 B)) as [[B A]|]; [exists B|now exists 0].
+  destruct (classic (exists B, arrives_within M (always d) y y0 B)) as [[B A]|];
+    [exists B|now exists 0].
   eauto using arrives_later.
 Qed.
 
@@ -130,7 +140,8 @@ Proof.
     among d /\ arrives_within M (always d) s t B /\ x = time M (always d) t n [] s).
   - intros D; split; [intros H x (d & s & t & B & n & ? & ? & ->); apply H; eauto|].
     intros H d ? s t [B A] n; apply H; now exists d, s, t, B, n.
-  - exists 0, d0, (some X), (some X), 0, O; repeat split; auto. intros []; simpl; cases; tauto || lra.
+  - exists 0, d0, (some X), (some X), 0, O; repeat split; auto.
+    intros []; simpl; cases; tauto || lra.
   - destruct finite_times_bounded; eauto.
 Qed.
 End Diameters.
@@ -140,7 +151,8 @@ Proof.
   intros X M; split; [|split].
   - intros [B within%rules_are_policies].
     destruct (choose _ (fun t => least_times M B t within)) as [u U].
-    destruct (choose _ (fun t => has_greatest (u t))) as [far F], (has_greatest (fun t => u t (far t))) as [t T].
+    destruct (choose _ (fun t => has_greatest (u t))) as [far F],
+      (has_greatest (fun t => u t (far t))) as [t T].
     exists (u t (far t)); apply (diameter_certificate X M _ u (far t) t); auto.
     + intros x; now destruct (U x).
     + intros x s; destruct (U x) as (d & _ & range & _); generalize (range s) (F x s) (T x); lra.

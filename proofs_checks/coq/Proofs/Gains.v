@@ -28,7 +28,8 @@ Proof.
 Qed.
 
 Lemma gain_of_equations d g h :
-  (forall s, E (row M s (d s)) g = g s /\ worth M h s (d s) = g s + h s) -> forall s, gain M d s (g s).
+  (forall s, E (row M s (d s)) g = g s /\ worth M h s (d s) = g s + h s) -> forall s,
+    gain M d s (g s).
 Proof.
   intros H s; apply converges; intros k; apply average_bound with h, always_plays.
   intros x; destruct (H x) as [-> ->]; lra.
@@ -49,7 +50,8 @@ Lemma discounted_bound pi k b v : 0 <= b < 1 ->
   forall s, limsup_at_most (fun n => k * discounted M b pi s n) (k * v s).
 Proof.
   intros range H s; destruct (has_bound (fun s => k * v s)) as [C B].
-  apply (limsup_of_geometric _ _ b C range); intros n; unfold discounted; generalize (@nil {s : X & action s}).
+  apply (limsup_of_geometric _ _ b C range); intros n; unfold discounted;
+    generalize (@nil {s : X & action s}).
   revert s; induction n; intros s past; [specialize (B s); simpl; lra|].
   cbn [total pow]; rewrite <- E_scale. etransitivity; [apply E_le_support|right; apply E_const].
   intros a W%H; expectation (row M s a) (fun x => IHn x (existT _ s a :: past)); nra.
@@ -68,7 +70,8 @@ Proof.
   - specialize (tied s a e); unfold worth in tied; rewrite e; lra.
   - assert (slope s a * (k * (g s - E (row M s a) g)) = k * (worth M h s a - g s - h s))
       by (unfold slope; field; lra).
-    assert (slope s a <= c) by (specialize (Hs s a); specialize (Hc s); lra). unfold worth in *; nra.
+    assert (slope s a <= c) by (specialize (Hs s a); specialize (Hc s); lra).
+    unfold worth in *; nra.
 Qed.
 
 Theorem discounted_certificate : Statements.discounted_certificate.

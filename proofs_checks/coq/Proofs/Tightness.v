@@ -9,7 +9,9 @@ Proof.
 Defined.
 
 Definition coin q (range : 0 <= q <= 1) : distribution two.
-Proof. refine (Build_distribution two (fun x => if x then q else 1 - q) _ _); [intros []|simpl]; lra. Defined.
+Proof.
+  refine (Build_distribution two (fun x => if x then q else 1 - q) _ _); [intros []|simpl]; lra.
+Defined.
 
 Definition two_states := {| state := two; action _ := two |}.
 
@@ -36,10 +38,12 @@ Proof.
   assert (inverse : D * / D = 1) by (field; lra). assert (usual : 0 <= / D <= 1) by nra.
   assert (slowest : 0 < / D - eps / 2) by nra.
   assert (gap : B * (/ D - eps / 2) < 1).
-  { apply (Rmult_lt_compat_r _ _ _ slowest) in lower; apply (Rlt_le_trans _ _ _ lower); right; field; lra. }
+  { apply (Rmult_lt_compat_r _ _ _ slowest) in lower; apply (Rlt_le_trans _ _ _ lower); right;
+      field; lra. }
   assert (exists q, / D - eps / 2 < q <= / D /\ B * q < 1) as (q & between & slow).
   { destruct (Rlt_le_dec (B * / D) 1); [exists (/ D); lra|].
-    assert (0 < B) by nra. assert (B * / B = 1) by (field; lra). exists ((/ D - eps / 2 + / B) / 2); nra. }
+    assert (0 < B) by nra. assert (B * / B = 1) by (field; lra). exists ((/ D - eps / 2 + / B) / 2);
+      nra. }
   assert (range : 0 <= q <= 1) by lra.
   exists two_states, (slow_exit (/ D) usual), (slow_exit q range); split; [|split].
   - rewrite <- (Rinv_inv D) at 2; apply slow_exit_diameter; lra.

@@ -47,13 +47,16 @@ Proof.
   intros U falls s D within; destruct (has_bound u) as [C B].
   assert (K : forall n past s, u s <= time M pi t n past s + C * miss M pi t n past s).
   { induction n; intros past x; simpl; cases; subst; try lra; [specialize (B x); lra|].
-    rewrite <- E_scale, <- E_add, <- (E_const (pi past x) (u x)); apply E_le_support; intros a F%falls.
+    rewrite <- E_scale, <- E_add, <- (E_const (pi past x) (u x)); apply E_le_support;
+      intros a F%falls.
     specialize (F holds).
     expectation (row M x a) (IHn (existT _ x a :: past)); lra. }
   enough (u s - D <= 0) by lra. apply slope_nonpositive with (C * D); intros n.
   pose proof (markov pi t n [] s); pose proof (within (S n)); pose proof (within n).
-  pose proof (K n [] s); pose proof (pos_INR n); pose proof (indicator_range (s <> t)); specialize (B s).
-  assert (u s - D <= C * miss M pi t n [] s) by lra. assert (INR n * miss M pi t n [] s <= D) by lra. nra.
+  pose proof (K n [] s); pose proof (pos_INR n); pose proof (indicator_range (s <> t));
+    specialize (B s).
+  assert (u s - D <= C * miss M pi t n [] s) by lra.
+  assert (INR n * miss M pi t n [] s <= D) by lra. nra.
 Qed.
 
 Lemma arrival_nonnegative pi s t D : arrives_within M pi s t D -> 0 <= D.
@@ -74,7 +77,8 @@ Lemma least_times D t : some_policy_within M D -> exists u (d : rule X),
   forall s, s <> t -> u s = 1 + E (row M s (d s)) u /\ forall a, u s <= 1 + E (row M s a) u.
 Proof.
   intros H.
-  destruct (choose _ (fun u => choose _ (fun s => has_least (fun a => E (row M s a) u)))) as [fastest F].
+  destruct (choose _ (fun u => choose _ (fun s => has_least (fun a => E (row M s a) u))))
+    as [fastest F].
   set (sweep u s := when (s = t) 0 (1 + E (row M s (fastest u s)) u)).
   assert (bound : forall u, (forall s, u s <= sweep u s) -> forall s, u s <= D).
   { intros u U s; destruct (H s t) as [pi A]; revert A; apply time_below.
@@ -91,11 +95,21 @@ Proof.
       split; [|intros a; pose proof (F u s a)]; lra.
 Qed.
 
-(* h rises by at most 1 a step, so by at most the time from s to t. *)
-Lemma rise_below_time pi h s t D : plays pi (fun x a => E (row M x a) h <= 1 + h x) ->
-  arrives_within M pi s t D -> h t - h s <= D.
+(* h rises by at most k a step, and so by at most k times the time from s to t. *)
+Lemma rise_below_time pi k h s t D : plays pi (fun x a => E (row M x a) h <= k + h x) ->
+  arrives_within M pi s t D -> h t - h s <= k * D.
 Proof.
-  intros H; apply (time_below pi t (fun x => h t - h x)); [lra|]. intros past x a P%H _; linear; lra.
+  intros H A.
+  assert (scaled : forall c, 0 <= c -> c * k <= 1 -> c * (h t - h s) <= D).
+  { intros c ? ?; revert A; apply (time_below pi t (fun x => c * (h t - h x))); [lra|].
+    intros past x a P%H _; linear; nra. }
+  assert (0 <= k) as [K| <-].
+  { destruct (has_least h) as [m low]; rewrite <- (E_const (pi [] m) k), <- (E_const (pi [] m) 0).
+    apply E_le_support; intros a P%H; generalize (E_at_least (row M m a) _ _ low); lra. }
+  - assert (/ k * k = 1) by (field; lra).
+    replace (h t - h s) with (k * (/ k * (h t - h s))) by (field; lra).
+    apply Rmult_le_compat_l, scaled; nra.
+  - rewrite Rmult_0_l; apply slope_nonpositive with D; intros n; apply scaled; [apply pos_INR|lra].
 Qed.
 
 Lemma gain_at_most_one rho h (d : rule X) :
@@ -132,15 +146,18 @@ Proof.
   pose proof (arrival_nonnegative _ _ _ _ _ A).
   enough (K : when (closed s) (D + 1) 0 <= D) by (rewrite when_true in K by easy; lra).
   apply (time_below M pi t (fun x => when (closed x) (D + 1) 0)); [cases; tauto || lra| |easy].
-  intros _ x a _ _. enough (when (closed x) (D + 1) 0 <= E (row M x a) (fun x => when (closed x) (D + 1) 0)) by lra.
-  rewrite <- (E_const (row M x a)) at 1; apply E_le_support; intros y P; cases; try lra. exfalso; eauto.
+  intros _ x a _ _. enough (when (closed x) (D + 1) 0
+    <= E (row M x a) (fun x => when (closed x) (D + 1) 0)) by lra.
+  rewrite <- (E_const (row M x a)) at 1; apply E_le_support; intros y P; cases; try lra.
+  exfalso; eauto.
 Qed.
 
 Theorem span_at_most_diameter : Statements.span_at_most_diameter.
 Proof.
   intros X M D rho h d U [within _] H s t; destruct (within s t) as [route A]; revert A.
-  apply rise_below_time; intros _ x a _.
-  generalize (gain_at_most_one M rho h d U (fun s => proj1 (H s))) (proj2 (H x) a) (U x a); unfold worth; lra.
+  rewrite <- (Rmult_1_l D) at 2; apply rise_below_time; intros _ x a _.
+  generalize (gain_at_most_one M rho h d U (fun s => proj1 (H s))) (proj2 (H x) a) (U x a);
+    unfold worth; lra.
 Qed.
 
 Theorem eq_26 : Statements.eq_26.

@@ -9,19 +9,23 @@ Lemma subspaces_settle {T} (l : list T) : forall V : nat -> (T -> R) -> Prop,
   exists N, forall k u, V N u -> V k u.
 Proof.
   induction l as [|y l IH]; intros V closed zero falls support.
-  { exists O; intros k u U. replace u with (fun _ : T => 0); auto. extensionality x; symmetry; eauto. }
+  { exists O; intros k u U. replace u with (fun _ : T => 0); auto.
+    extensionality x; symmetry; eauto. }
   destruct (IH (fun k u => V k u /\ u y = 0)) as [N settled]; [..|clear IH].
   - intros k u v c [? ->] [? ->]; split; [auto|lra].
   - auto.
   - intros j k u ? []; eauto.
-  - intros k u x [U ?] ?. destruct (classic (y = x)) as [<-|]; [easy|]. apply (support k u x U); simpl; tauto.
+  - intros k u x [U ?] ?. destruct (classic (y = x)) as [<-|]; [easy|].
+    apply (support k u x U); simpl; tauto.
   - destruct (classic (exists j, forall u, V j u -> u y = 0)) as [[j vanish]|alive].
     + exists (N + j)%nat; intros k u U; apply settled; split; [|apply vanish]; eapply falls, U; lia.
     + exists N; intros k u U.
       assert (exists v, V (N + k)%nat v /\ v y <> 0) as (v & Vv & ?).
       { apply NNPP; intros none; apply alive; exists (N + k)%nat; intros v ?; apply NNPP; eauto. }
-      replace u with (fun x => (u x + - (u y / v y) * v x) + u y / v y * v x) by (extensionality x; lra).
-      apply closed; [apply settled; split; [apply closed; [easy|]|now field]|]; eapply falls, Vv; lia.
+      replace u with (fun x => (u x + - (u y / v y) * v x) + u y / v y * v x)
+        by (extensionality x; lra).
+      apply closed; [apply settled; split; [apply closed; [easy|]|now field]|]; eapply falls, Vv;
+        lia.
 Qed.
 
 Section Chain.
@@ -62,7 +66,8 @@ Proof.
     assert (Z : forall s, drops N g s = 0).
     { intros s; unfold g; rewrite drops_linear, same, drops_shift; lra. }
     assert (G : forall s, drop g s = 0).
-    { clear settled same; destruct N; [intros s; unfold drop; rewrite (E_ext _ _ _ Z), E_const; simpl in Z; rewrite Z; lra|].
+    { clear settled same; destruct N;
+        [intros s; unfold drop; rewrite (E_ext _ _ _ Z), E_const; simpl in Z; rewrite Z; lra|].
       induction N; [easy|]. apply IHN, drop_twice, Z. }
     exists g, h; intros s; split; [specialize (G s); unfold drop in G|unfold g, drop]; lra.
 Qed.

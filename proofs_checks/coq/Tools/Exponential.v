@@ -21,7 +21,8 @@ Proof.
   rewrite <- (exp_ln _ (P l)); apply exp_le.
   enough (0 <= q * l + l * l / 8 - ln (1 - q + q * exp l)) by lra. revert l L.
   set (tilted y := q * exp y / (1 - q + q * exp y)).
-  apply above_zero with (fun y => q + y / 4 - tilted y); [| |apply above_zero with (fun y => (tilted y - 1 / 2) ^ 2)].
+  apply above_zero with (fun y => q + y / 4 - tilted y);
+    [| |apply above_zero with (fun y => (tilted y - 1 / 2) ^ 2)].
   - intros y; specialize (P y); unfold tilted; auto_derive; [|field]; lra.
   - rewrite exp_0; replace (1 - q + q * 1) with 1 by ring; rewrite ln_1; lra.
   - intros y; specialize (P y); unfold tilted; auto_derive; [|field]; lra.

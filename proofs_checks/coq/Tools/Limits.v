@@ -19,7 +19,8 @@ Lemma limsup_of_average u g C : (forall n, u n <= INR n * g + C) ->
 Proof.
   intros H e P; destruct (archimedes e C P) as [N ?]; exists (S N); intros n L%le_INR.
   rewrite S_INR in L; pose proof (pos_INR N); specialize (H n).
-  apply Rmult_le_reg_r with (INR n); [lra|]. replace (u n / INR n * INR n) with (u n) by (field; lra). nra.
+  apply Rmult_le_reg_r with (INR n); [lra|].
+  replace (u n / INR n * INR n) with (u n) by (field; lra). nra.
 Qed.
 
 Lemma limsup_of_geometric u v b C : 0 <= b < 1 -> (forall n, u n <= v + b ^ n * C) ->
@@ -35,7 +36,8 @@ Qed.
 
 Lemma converges u x : (forall k, limsup_at_most (fun n => k * u n) (k * x)) -> Un_cv u x.
 Proof.
-  intros H e P. destruct (H 1 (e / 2)) as [N A]; [lra|]. destruct (H (-1) (e / 2)) as [N' B]; [lra|].
+  intros H e P. destruct (H 1 (e / 2)) as [N A]; [lra|]. destruct (H (-1) (e / 2)) as [N' B];
+    [lra|].
   exists (N + N')%nat; intros n L; specialize (A n ltac:(lia)); specialize (B n ltac:(lia)).
   apply Rabs_def1; lra.
 Qed.
@@ -46,7 +48,8 @@ Proof. intros ? ?; exists O; intros; now rewrite R_dist_eq. Qed.
 Lemma limit_le_limsup u x k y : Un_cv u x -> limsup_at_most (fun n => k * u n) y -> k * x <= y.
 Proof.
   intros L H; apply le_epsilon; intros e P.
-  destruct (H (e / 2)) as [N A]; [lra|]. destruct (CV_mult _ _ _ _ (constant_converges k) L (e / 2)) as [N' B]; [lra|].
+  destruct (H (e / 2)) as [N A]; [lra|].
+  destruct (CV_mult _ _ _ _ (constant_converges k) L (e / 2)) as [N' B]; [lra|].
   specialize (A (N + N')%nat ltac:(lia)). destruct (Rabs_def2 _ _ (B (N + N')%nat ltac:(lia))); lra.
 Qed.
 
@@ -67,10 +70,12 @@ Lemma fixed_point {T} (F : (T -> R) -> T -> R) u0 B :
   exists v, forall s, F v s = v s /\ u0 s <= v s.
 Proof.
   intros monotone start bound.
-  destruct (choose (fun s => is_lub (fun x => exists u, (forall s, u s <= F u s) /\ x = u s))) as [v V].
+  destruct (choose (fun s => is_lub (fun x => exists u, (forall s, u s <= F u s) /\ x = u s)))
+    as [v V].
   { intros s; edestruct completeness as [m ?]; [| |eauto]; [|now exists (u0 s), u0].
     exists B; intros x (u & U & ->); auto. }
-  assert (top : forall u, (forall s, u s <= F u s) -> forall s, u s <= v s) by (intros; apply V; eauto).
+  assert (top : forall u, (forall s, u s <= F u s) -> forall s, u s <= v s)
+    by (intros; apply V; eauto).
   assert (raised : forall s, v s <= F v s).
   { intros s; apply V; intros x (u & U & ->). apply Rle_trans with (F u s); auto. }
   exists v; split; [apply Rle_antisym|]; auto.
@@ -81,7 +86,8 @@ Definition eventually (P : R -> Prop) := exists B, forall x, B <= x -> P x.
 Lemma eventually_all {T} (l : list T) (P : T -> R -> Prop) : (forall y, In y l) ->
   (forall y, eventually (P y)) -> eventually (fun x => forall y, P y x).
 Proof.
-  intros all H. enough (eventually (fun x => forall y, In y l -> P y x)) as [B ?] by (exists B; auto).
+  intros all H. enough (eventually (fun x => forall y, In y l -> P y x)) as [B ?]
+    by (exists B; auto).
   clear all; induction l as [|y l [B IH]]; [now exists 0|]. destruct (H y) as [C HC].
   exists (Rmax B C); intros x L z; pose proof (Rmax_l B C); pose proof (Rmax_r B C).
   intros [<-|I]; [apply HC|apply IH]; auto; lra.
@@ -100,10 +106,12 @@ Proof.
 Qed.
 
 (* If a·x² + b·x stays bounded above, then (a, b) is at most (0, 0) in dictionary order. *)
-Lemma leading_terms a b C : frequently (fun x => x * (x * a + b) <= C) -> a <= 0 /\ (a = 0 -> b <= 0).
+Lemma leading_terms a b C : frequently (fun x => x * (x * a + b) <= C) -> a <= 0 /\
+  (a = 0 -> b <= 0).
 Proof.
   intros H. assert (big : forall c y, 0 < c -> exists B, 1 <= B /\ y < B * c).
-  { intros c y P; destruct (archimedes c y P) as [n ?]; pose proof (pos_INR n); exists (INR n + 1); nra. }
+  { intros c y P; destruct (archimedes c y P) as [n ?]; pose proof (pos_INR n); exists (INR n + 1);
+      nra. }
   split; [|intros ->]; apply Rnot_lt_le; intros P.
   - destruct (big a (Rabs C - b) P) as (B & ? & ?), (H B) as (x & ? & ?).
     pose proof (Rabs_pos C); pose proof (Rle_abs C). assert (Rabs C < x * a + b) by nra. nra.

@@ -12,7 +12,8 @@ Proof. unfold when; destruct excluded_middle_informative; tauto. Qed.
 (* Splits on each condition that the goal shows. *)
 Ltac cases := unfold indicator; repeat match goal with |- context [when ?P _ _] =>
   let H := fresh "holds" in
-  destruct (classic P) as [H|H]; [rewrite !(when_true P) by exact H|rewrite !(when_false P) by exact H] end.
+  destruct (classic P) as [H|H];
+    [rewrite !(when_true P) by exact H|rewrite !(when_false P) by exact H] end.
 
 Lemma indicator_range P : 0 <= indicator P <= 1.
 Proof. cases; lra. Qed.
@@ -142,9 +143,14 @@ Qed.
 Lemma has_greatest f : exists x, forall y, f y <= f x.
 Proof. destruct (greatest_among (fun _ => True) f (some T) I) as (x & _ & H); eauto. Qed.
 Lemma has_least f : exists x, forall y, f x <= f y.
-Proof. destruct (has_greatest (fun x => - f x)) as [x H]; exists x; intros y; specialize (H y); lra. Qed.
+Proof.
+  destruct (has_greatest (fun x => - f x)) as [x H]; exists x; intros y; specialize (H y); lra.
+Qed.
 Lemma has_bound f : exists C, forall x, - C <= f x <= C.
-Proof. destruct (has_greatest (fun x => Rabs (f x))) as [x H]; exists (Rabs (f x)); intros; apply abs_le, H. Qed.
+Proof.
+  destruct (has_greatest (fun x => Rabs (f x))) as [x H]; exists (Rabs (f x)); intros;
+    apply abs_le, H.
+Qed.
 End Finite.
 
 (* Pushes each expectation in the goal through sums and constant factors. *)
