@@ -45,12 +45,13 @@ def load_function(target: str) -> Any:
 
 
 def described(error: BaseException, caller: str, longest: int = 300) -> str:
-    """The error in a line, with the last place outside `caller`, the file that ran the code."""
+    """The error in a line, at the last place outside the solvers and `caller`, which ran it."""
     text = traceback.format_exception_only(error)[-1].strip()[:longest]
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename not in (caller, __file__, importlib.__file__) and frame.filename[0] != "<"
+        if frame.filename not in (caller, importlib.__file__)
+        and not frame.filename.startswith(("<", os.path.dirname(__file__) + os.sep))
     ]
     if isinstance(error, SyntaxError):
         return f"{text} ({Path(error.filename or '').name}, line {error.lineno})"

@@ -18,8 +18,8 @@ class Table:
         self.rows: list[list[Row]] = [list(rows) for rows in mdp.transitions]
         self.rewards = [list(rewards) for rewards in mdp.rewards]
 
-    def model(self) -> MDP:
-        return MDP(self.rows, self.rewards)
+    def model(self, initial: Row | None = None) -> MDP:
+        return MDP(self.rows, self.rewards, initial=initial)
 
 
 class Draft:
@@ -42,7 +42,9 @@ class Draft:
         return [(s, a) for s, rows in enumerate(self.main.rows) for a in range(len(rows))]
 
     def case(self) -> Case:
-        models = {name: table.model() for name, table in self._others.items()}
+        """A model that the user gave stays as it is, and the others start where it does."""
+        start = None if self.space.is_free else self.values["model"].initial
+        models = {name: table.model(start) for name, table in self._others.items()}
         if self.space.is_free:
             models["model"] = self.main.model()
         return self.values | models

@@ -96,6 +96,7 @@ def test_answers(answer, verdict):
         (lambda model: True, "must return two numbers"),
         (lambda model: ((0, 1), (2, 3)), "must return two numbers"),
         (lambda model: 1 // 0, "raised ZeroDivisionError.*test_functions.py.*model=MDP"),
+        (lambda model: compute(model, "diamter"), "did you mean diameter.*test_functions.py"),
         (lambda mdp: (0, 1), "'mdp', which the search cannot vary"),
         (lambda: (0, 1), "nothing to vary"),
         (3, "a text or a function"),
