@@ -80,7 +80,7 @@ def command(
             with workers.executor(jobs, scheduler) as pool, output.progress() as show:
                 found = proofs_checks.conjecture(
                     named or conjecture or "",
-                    given=given or (),
+                    given=given,
                     on=models,
                     executor=pool,
                     progress=lambda done, total: show(f"round {done} of {total}"),

@@ -46,7 +46,9 @@ def read_inequalities(
     `tables` name several numbers. The symbol of `span(policy_bias)` has that text as its name.
     """
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
-        raise InvalidInput(f"a conjecture is a text of at most {MAX_LENGTH} characters")
+        raise InvalidInput(
+            f"a conjecture or a hypothesis is a text of at most {MAX_LENGTH} characters"
+        )
     source = " ".join(text.translate(_SPELLINGS).split())
     # Python would fold these, and read x² as the name x2.
     strange = (c for c in source if not c.isascii() or not c.isprintable() or c == "#")

@@ -98,6 +98,7 @@ class Plan:
             if not climber.tally.counterexample:
                 return
             tally.counterexample = climber.tally.counterexample
+            tally.sizes |= climber.tally.sizes
 
     def _numbers(self) -> Iterator[int]:
         for number in count() if self.endless else range(self.rounds):

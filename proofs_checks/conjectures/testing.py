@@ -15,7 +15,7 @@ from satmdp.reference.errors import quoted
 from satmdp.reference.model.mdp import check_model
 from satmdp.reference.model.rationals import whole_number
 from ..checks.evidence import Evidence
-from ..checks.tally import Tally
+from ..checks.tally import Sides, Tally
 from ..ledger.verdicts import read_depth
 from ..search.space import VARIABLES, Line, Space, properties_of
 from ..strategies import models
@@ -38,7 +38,7 @@ def conjecture(
     statement: str | Callable[..., Any],
     *,
     assume: str | None = None,
-    given: str | Iterable[str] = (),
+    given: str | Iterable[str] | None = None,
     on: MDP | Iterable[MDP] | Family | None = None,
     min_states: int | None = None,
     max_states: int | None = None,
@@ -66,36 +66,18 @@ def conjecture(
     >>> conjecture(values_are_close).counterexample.case["model"].num_states
     2
     """
-    limit = read_budget(budget)
-    depth = read_depth(
-        seed,
-        DEFAULT_EXAMPLES if examples is None else examples,
-        limit.nodes if climb is None else climb,
-    )
     kind = ("communicating" if on is None else "any") if assume is None else assume
-    hypotheses = (
-        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-    )
+    given = () if given is None else given
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    hypotheses: tuple[Any, ...] = tuple(given) if several else (given,)
     space = _space(kind, on, min_states, max_states, max_actions)
-    parameter = space.line.name if space.line else None
-    claim: AsFunction | InText
-    if callable(statement):
-        claim = AsFunction(statement, hypotheses, parameter)
-    elif isinstance(statement, str):
-        claim = InText(statement, hypotheses, parameter)
-    else:
-        raise InvalidInput(f"a conjecture is a text or a function, not {quoted(statement)}")
+    claim = _claim(statement, hypotheses, space.line.name if space.line else None)
     space = replace(space, names=tuple(dict.fromkeys([*space.names, *claim.varies])))
+    plan = _plan(claim, space, seed, examples, climb, read_budget(budget))
 
-    seconds = math.inf if limit.seconds is None else float(limit.seconds)
-    steps = _STEPS_PER_EXAMPLE * depth.examples if depth.climb is None else depth.climb
-    endless = seconds < math.inf and examples is None and depth.climb is None
-    plan = Plan(claim, space, depth.seed, depth.examples, steps, time.time() + seconds, endless)
-    if space.models and len(space.names) == 1:  # there is nothing to draw
-        plan = replace(plan, examples=1, steps=0, endless=False)
     decided, obstacle = _on_family(claim, on, space) if isinstance(on, Family) else (None, "")
     if decided:
-        plan = replace(plan, examples=20, steps=min(steps, _STEPS_AFTER_PROOF), endless=False)
+        plan = replace(plan, examples=20, steps=min(plan.steps, _STEPS_AFTER_PROOF), endless=False)
     tally, interrupted = Tally(), False
     if not decided or decided.verdict == "proved":
         tally, interrupted = plan.search(executor, progress)
@@ -125,6 +107,28 @@ def conjecture(
         _on=_in_words(on, space),
         _margin=tally.margin,
     )
+
+
+def _claim(statement: Any, given: tuple[str, ...], parameter: str | None) -> AsFunction | InText:
+    if callable(statement):
+        return AsFunction(statement, given, parameter)
+    if isinstance(statement, str):
+        return InText(statement, given, parameter)
+    raise InvalidInput(f"a conjecture is a text or a function, not {quoted(statement)}")
+
+
+def _plan(
+    sides: Sides, space: Space, seed: int, examples: int | None, climb: int | None, limit: Budget
+) -> Plan:
+    """A Budget's nodes count as steps."""
+    climb = limit.nodes if climb is None else climb
+    depth = read_depth(seed, DEFAULT_EXAMPLES if examples is None else examples, climb)
+    if space.models and len(space.names) == 1:  # there is nothing to draw
+        return Plan(sides, space, depth.seed, examples=1, steps=0)
+    steps = _STEPS_PER_EXAMPLE * depth.examples if depth.climb is None else depth.climb
+    seconds = math.inf if limit.seconds is None else float(limit.seconds)
+    endless = seconds < math.inf and examples is None and climb is None
+    return Plan(sides, space, depth.seed, depth.examples, steps, time.time() + seconds, endless)
 
 
 def _space(
