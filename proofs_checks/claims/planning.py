@@ -156,7 +156,6 @@ CLAIMS = (
             _damped_iteration,
             of_models(models("periodic") | models("multichain", max_states=3)),
             each(_distant_prize),
-            cost=2,
         ),
         source="satmdp",
     ),
