@@ -75,7 +75,7 @@ class ClaimResult(Evidence):
         reading = self.reading and f"Only under this reading: {self.reading}"
         steps = [f"{number}. {step}" for number, step in enumerate(self.steps, 1)]
         trusts = self.trusts and f"Trusts {self.trusts}."
-        given = self.given and f"It holds given {_with_verdicts(self.given)}."
+        given = self.given and f"Given {_with_verdicts(self.given)}."
         for text in (self.statement, reading, f"Evidence: {self.reason}.", *steps, trusts, given):
             yield from wrapped(text or "", inner)
         if not self.parts:
@@ -102,11 +102,12 @@ class ClaimResult(Evidence):
             repair = f"see {self.repair}" if self.repair else "no repair is known"
             return f"under one reading; {repair}" if self.reading else repair
         if weakest := [id for id, verdict in self.given.items() if verdict == self.verdict]:
-            return textwrap.shorten(f"given {', '.join(weakest)}", 44, placeholder=" ...")
+            others = f" and {len(weakest) - 1} more" if weakest[1:] else ""
+            return f"given {weakest[0]}{others}"
         if self.machine_checked:
             return "checked by Coq"
         if self.verdict == "tested" and self.cases:
-            return f"{self.cases:,} cases"
+            return f"{self.cases:,} cases" if self.cases > 1 else "1 case"
         return textwrap.shorten(self.reason, 44, placeholder=" ...")
 
 
