@@ -260,7 +260,8 @@ CLAIMS = (
     ),
     Claim(
         "lemma-3.sharp",
-        "Any policy with one class in M̂ gains or loses at most ε(D_π/2 + 1).",
+        "For M̂ as in Lemma 3, any policy with one class in M̂, optimal or not, gains or loses at "
+        "most ε(D_π/2 + 1).",
         Search(_sharp_lemma_3, _EMPIRICAL, _ONE_ARM, cost=2),
         source="satmdp",
     ),

@@ -67,8 +67,9 @@ def _audit(texts: Mapping[str, str]) -> str:
     for name in theorems(texts):
         if missing := {name, f"{name}_instance"} - place.keys():
             raise Rejected(f"no file has {' or '.join(sorted(missing))}")
-    proofs = [f"({place[name]} : Statements.{name})" for name in theorems(texts)]
-    lets = "".join(f"let _ := {term} in\n" for term in (*proofs, *map("@".__add__, place.values())))
+    terms = [f"({place[name]} : Statements.{name})" for name in theorems(texts)]
+    terms += [f"@{name}" for name in place.values()]
+    lets = "".join(f"let _ := {term} in\n" for term in terms)
     return (
         f"From Satmdp Require {' '.join(modules)}.\n"
         f"Definition everything := {lets} tt.\nPrint Assumptions everything.\n"
