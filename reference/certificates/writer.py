@@ -73,7 +73,7 @@ def _reach_probabilities(analysis: Analysis, key: str) -> _Claim:
     order = list(analysis.inputs["target"])
     ranks = dict.fromkeys(order, 0)
     for ranked in order:
-        for s in set(before[ranked]) - ranks.keys():
+        for s in {s for s in before[ranked] if s not in ranks}:
             descending = {a for a in waiting[s] if ranked in mdp.transitions[s][a]}
             waiting[s] -= descending
             if descending and not (least and waiting[s]):
@@ -83,14 +83,24 @@ def _reach_probabilities(analysis: Analysis, key: str) -> _Claim:
 
 
 def _hitting_times(analysis: Analysis, key: str) -> _Claim:
-    """Rank k holds the states that cannot reach the target without risking a lower rank."""
+    """A rank holds states that cannot reach the target without risking a lower rank."""
     mdp, target = analysis.model, set(analysis.inputs["target"])
-    box, ranks, rank = graph.whole(mdp), [0] * mdp.num_states, 0
-    while lost := box.keys() - graph.reaching(mdp, box, target):
+    box = {state: actions for state, actions in graph.whole(mdp).items() if state not in target}
+    before, ranks, rank = graph.predecessors(mdp, box), [0] * mdp.num_states, 0
+    while lost := list(box.keys() - graph.reaching(mdp, box, target)):
         rank += 1
         for state in lost:
             ranks[state] = rank
-        box = graph.staying(mdp, box, box.keys() - lost)
+            del box[state]
+        # A state that has no safe action left follows at once, which spares a pass for each.
+        for gone in lost:
+            for state in (s for s in before[gone] if s in box):
+                box[state] = [a for a in box[state] if gone not in mdp.transitions[state][a]]
+                if not box[state]:
+                    rank += 1
+                    ranks[state] = rank
+                    del box[state]
+                    lost.append(state)
     claim = _values(analysis, key) | {"ranks": ranks}
     claim.pop("minimize", None)
     return claim
@@ -115,8 +125,6 @@ def _worst_case_diameter(analysis: Analysis, key: str) -> _Claim:
 def _gap(analysis: Analysis, key: str) -> _Claim:
     if (witness := analysis.witnesses.get(key)) is None:
         return {}
-    if "minimize" in analysis.inputs and _GAINS in QUANTITIES[key].claims:
-        raise InvalidInput(f"{key} rests on the greatest gain; certify it without minimize")
     evaluation = evaluate(analysis.model, witness.policy)
     return {
         "value": to_text(witness.value),

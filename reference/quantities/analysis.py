@@ -1,6 +1,6 @@
 """Many quantities of a model at once, with their witnesses."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -9,6 +9,7 @@ from ..budget import DEFAULT_SECONDS, Budget, read_budget
 from ..display.blocks import Block
 from ..display.digits import brief
 from ..display.result import Result, to_json
+from ..errors import InvalidInput
 from ..model.mdp import MDP
 from ..model.rationals import Exact
 from ..results import Enclosure, Extended, Policy, Witness
@@ -117,8 +118,12 @@ def analyze(
     given = read_inputs(mdp, {"sigma": sigma, **inputs})
     level, rows, width = given.get("sigma"), _chosen(only, given), read_precision(precision)
     if width and only is None:
-        # Whoever gives a precision has no time for exact values.
-        rows = [row for row in rows if row.enclose or row.key in _ALWAYS]
+        # Whoever gives a precision has no time for exact values, unless an input asks for them.
+        rest = given.keys() - {name for q in rows if q.enclose for name in q.inputs + q.options}
+        rows = [q for q in rows if q.enclose or q.key in _ALWAYS or rest.intersection(q.inputs)]
+    for row in rows if "minimize" in given else ():
+        if row.jumps_at_ties or "sigma" in row.inputs:
+            raise InvalidInput(f"{row.key} is about the greatest gain; ask for it without minimize")
     refuse_unused(given.keys() - {"sigma"}, rows)
     # The summary lists the keys that need σ even without it, as None.
     wanted = [row for row in rows if only is not None or _can(row, level)]
@@ -156,10 +161,12 @@ def analyze(
     return so_far(rows)
 
 
-def _chosen(only: Iterable[str] | None, given: Collection[str]) -> list[Quantity]:
+def _chosen(only: Iterable[str] | None, given: Mapping[str, Any]) -> list[Quantity]:
     if only is None:
         further = set(given) - {"sigma"}
         rows = [q for q in QUANTITIES.values() if q.in_summary and {"sigma", *given} >= {*q.inputs}]
+        if given.get("discount") == 1 and "horizon" in given:
+            rows = [q for q in rows if "discount" not in q.inputs]
         if not further or "sigma" in given:
             return rows
         # Whoever gives a discount, a target or a policy asks about that, and not for searches.

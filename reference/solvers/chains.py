@@ -12,7 +12,7 @@ from flint import fmpz
 from ..model.distribution import Distribution
 from ..model.mdp import MDP
 from ..results import Evaluation
-from .graph import recurrent_classes
+from .graph import alone, only, recurrent_classes
 from .linear import solving
 
 _LONG_BITS = 512
@@ -158,14 +158,14 @@ def evaluate(mdp: MDP, choice: Mapping[int, int]) -> Evaluation:
             gain[members[0]] = mdp.rewards[members[0]][inside[members[0]]]
             distributions.append({members[0]: Fraction(1)})
             continue
-        numerator, potential = gain_and_potential(mdp, inside, members[-1])
-        weights = stationary_weights(mdp, inside)
-        value, total = Fraction(numerator, potential.denominator), sum(weights.values())
-        potential = centred(potential, weights)
-        centre = Scaled([potential.numerators[s] for s in members], potential.denominator)
-        for state, excess in zip(members, centre.fractions(), strict=True):
+        part, only_choice = alone(mdp, only(inside)), dict.fromkeys(range(len(members)), 0)
+        numerator, potential = gain_and_potential(part, only_choice, len(members) - 1)
+        weights = stationary_weights(part, only_choice)
+        value = Fraction(numerator, potential.denominator)
+        for state, excess in zip(members, centred(potential, weights).fractions(), strict=True):
             gain[state], bias[state] = value, excess
-        distributions.append({state: Fraction(weights[state], total) for state in members})
+        masses = Scaled(list(weights.values()), sum(weights.values())).fractions()
+        distributions.append(dict(zip(members, masses, strict=True)))
 
     recurrent = {state for members in classes for state in members}
     transient = {state: action for state, action in choice.items() if state not in recurrent}

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import gcd
 
 from ..budget import spend
-from ..model.mdp import MDP
+from ..model.distribution import relabelled
+from ..model.mdp import MDP, trusted_model
 from ..results import Policy
 
 Box = Mapping[int, Sequence[int]]
@@ -35,6 +36,23 @@ def only(choice: Mapping[int, int]) -> dict[int, Sequence[int]]:
 def as_policy(mdp: MDP, choice: Mapping[int, int]) -> Policy:
     """The choice on all states, with action 0 where it says nothing."""
     return tuple(choice.get(state, 0) for state in range(mdp.num_states))
+
+
+def alone(mdp: MDP, component: Box) -> MDP:
+    """A closed box as a model of its own, with its states and actions in the same order."""
+    if len(component) == mdp.num_states and all(
+        len(actions) == len(mdp.transitions[state]) for state, actions in component.items()
+    ):
+        return mdp
+    component = dict(sorted(component.items()))
+    index = {state: place for place, state in enumerate(component)}
+    return trusted_model(
+        (
+            tuple(relabelled(mdp.transitions[s][a], index) for a in of)
+            for s, of in component.items()
+        ),
+        (tuple(mdp.rewards[s][a] for a in of) for s, of in component.items()),
+    )
 
 
 def reachable(mdp: MDP, box: Box, sources: Iterable[int]) -> list[int]:

@@ -260,6 +260,9 @@ def test_inputs_choose_what_is_computed(satmdp_cli):
     assert {"discounted_values", "discounted_policy"} <= keys("--discount=0.5")
     assert not {"gap", "bounds"} & keys("--discount=0.5")
     assert {"gap", "bounds", "hitting_times"} <= keys("--target=5", "--sigma=0.2")
+    assert "horizon_values" in keys("--horizon=5", "--discount=1")
+    assert "hitting_times" in keys("--target=5", "--precision=1e-9")
+    assert satmdp_cli("analyze", "riverswim", "--minimize", "--sigma=0.2").status == 2
     assert "horizon_values" not in keys("--horizon=1e9")
     assert satmdp_cli("analyze", "bandit", "--minimize", "--json").json["optimal_gain"] == "1/4"
     assert satmdp_cli("analyze", "bandit", "--only=gap", "--discount=0.5").status == 2

@@ -7,7 +7,7 @@ from satmdp.reference.budget import spend
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Evaluation, Solution
 from ..chains import centred, evaluate, expectation, stationary_weights
-from ..graph import Box, Choice, as_policy, end_components, whole
+from ..graph import Box, Choice, alone, as_policy, end_components, whole
 from .communicating import Optimum, canonical, optimise
 
 # How many terms `improve` needs. Only the third makes sure that no optimal policy has more bias.
@@ -33,7 +33,9 @@ def solve_multichain(mdp: MDP) -> Solution:
             ((state, actions),) = component.items()
             choice[state] = max(actions, key=mdp.rewards[state].__getitem__)
         else:
-            choice |= canonical(mdp, component, optimise(mdp, component)).choice
+            part = alone(mdp, component)
+            best = canonical(part, whole(part), optimise(part, whole(part))).choice
+            choice |= {s: component[s][best[place]] for place, s in enumerate(sorted(component))}
     return improve(mdp, choice, GAIN_OPTIMAL)
 
 

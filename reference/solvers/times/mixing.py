@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from flint import arb_mat, ctx, fmpq, fmpq_mat
@@ -12,7 +13,7 @@ from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Enclosure, Extended, Policy, Witness
 from .. import graph
 from ..chains import accumulate, stationary_weights
-from ..outcome import Outcome, outcome
+from ..outcome import Outcome
 from ..path_bounds import PathBounds
 from .hitting import farthest
 
@@ -30,42 +31,48 @@ def policy_mixing_time(chain: MDP, budget: Budget) -> Extended | Enclosure:
     return lower if lower == upper else Enclosure(lower, upper)
 
 
-def mixing_time(mdp: MDP, budget: Budget) -> Outcome:
-    """The greatest mixing time of a policy, or an enclosure whose lower end the witness reaches."""
-    best, limit = Witness(Fraction(0), graph.as_policy(mdp, {}), 0), _doeblin_bound(mdp)
+def mixing_time(mdp: MDP, budget: Budget) -> Outcome | Enclosure:
+    """The greatest mixing time of a policy, or an enclosure. A witness is the slowest seen."""
+    best: Witness | None = None
+    limit = _doeblin_bound(mdp)
     with spending(budget):
         for policy in _policies(mdp):
+            spend()
             search = _Mixing(mdp, policy)
-            try:
-                spend()
-                search.run(enough=best.value)
-            finally:
-                if search.ends()[0] > best.value:
-                    best = Witness(search.ends()[0], policy, search.start)
+            search.run(enough=best.value if best else -math.inf)
+            if best is None or search.ends()[0] > best.value:
+                best = Witness(search.ends()[0], policy, search.start)
             if best.value == limit:
                 break
-        limit = best.value
-    return Outcome(best.value if best.value == limit else Enclosure(best.value, limit), best)
+        return _enclosed(best, best.value if best else limit)
+    return _enclosed(best, limit)
 
 
-def transient_time(mdp: MDP, budget: Budget) -> Outcome:
+def transient_time(mdp: MDP, budget: Budget) -> Outcome | Enclosure:
     """The greatest expected time in transient states, or an enclosure from the witness's up."""
-    best, box = Witness(Fraction(0), graph.as_policy(mdp, {}), 0), graph.whole(mdp)
+    best: Witness | None = None
+    box = graph.whole(mdp)
     with spending(budget):
-        # A transient state lies outside some closed set.
-        if any(_avoidable(mdp, box, state) for state in box):
-            for policy in _policies(mdp):
-                spend()
-                choice = dict(enumerate(policy))
-                for members in graph.recurrent_classes(mdp, choice):
-                    for state in members:
-                        del choice[state]
-                value, start = farthest(accumulate(mdp, choice))
-                if value > best.value:
-                    best = Witness(value, policy, start)
-        return outcome(best)
+        # A transient state lies outside some closed set. With none, one policy tells all.
+        some = any(_avoidable(mdp, box, state) for state in box)
+        for policy in islice(_policies(mdp), None if some else 1):
+            spend()
+            choice = dict(enumerate(policy))
+            for members in graph.recurrent_classes(mdp, choice):
+                for state in members:
+                    del choice[state]
+            value, start = farthest(accumulate(mdp, choice))
+            if best is None or value > best.value:
+                best = Witness(value, policy, start)
+        return _enclosed(best, best.value if best else math.inf)
     # The bound holds for the time to any set that is reached surely.
-    return outcome(best, PathBounds(mdp).longest_time())
+    return _enclosed(best, PathBounds(mdp).longest_time())
+
+
+def _enclosed(best: Witness | None, upper: Extended) -> Outcome | Enclosure:
+    if best is None:
+        return Enclosure(Fraction(0), upper)
+    return Outcome(upper if best.value == upper else Enclosure(best.value, upper), best)
 
 
 def _avoidable(mdp: MDP, box: graph.Box, state: int) -> bool:

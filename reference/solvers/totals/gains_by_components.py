@@ -21,7 +21,7 @@ _ZERO = Fraction(0)
 def optimal_gains(mdp: MDP) -> tuple[Fraction, ...]:
     components = components_of(mdp)
     # Copies of one component, as for each value of a counter, are solved once.
-    solve = cache(_gain_of)
+    solve = cache(gain_of)
     return gains_from(mdp, components, [component_gain(mdp, part, solve) for part in components])
 
 
@@ -43,28 +43,12 @@ def components_of(mdp: MDP, box: Box | None = None) -> list[Box]:
     return FlatGraph(mdp).end_components(box)
 
 
-def alone(mdp: MDP, component: Box) -> MDP:
-    """An end component as a model of its own."""
-    if len(component) == mdp.num_states and all(
-        len(actions) == len(mdp.transitions[state]) for state, actions in component.items()
-    ):
-        return mdp
-    index = {state: place for place, state in enumerate(component)}
-    return trusted_model(
-        (
-            tuple(relabelled(mdp.transitions[s][a], index) for a in of)
-            for s, of in component.items()
-        ),
-        (tuple(mdp.rewards[s][a] for a in of) for s, of in component.items()),
-    )
-
-
-def _gain_of(communicating: MDP) -> Fraction:
+def gain_of(communicating: MDP) -> Fraction:
     return optimise(communicating, graph.whole(communicating)).gain
 
 
 def component_gain(
-    mdp: MDP, component: Box, solve: Callable[[MDP], Fraction] = _gain_of
+    mdp: MDP, component: Box, solve: Callable[[MDP], Fraction] = gain_of
 ) -> Fraction:
     """It takes no solve if the greatest reward can be had at every step."""
     # Comparing fractions is slow, and a large model shares a few of them among all its actions.
@@ -76,7 +60,7 @@ def component_gain(
         for state, actions in component.items()
         if (paying := [a for a in actions if id(mdp.rewards[state][a]) in same])
     }
-    return greatest if graph.closed_part(mdp, best) else solve(alone(mdp, component))
+    return greatest if graph.closed_part(mdp, best) else solve(graph.alone(mdp, component))
 
 
 def _stopping_model(mdp: MDP, components: Sequence[Box]) -> tuple[MDP, Box, list[int]]:

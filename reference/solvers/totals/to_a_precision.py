@@ -7,11 +7,12 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeVar
 
 from satmdp.reference.model.mdp import MDP
 from satmdp.reference.results import Enclosure
-from .. import floats
+from .. import floats, graph
 from ..graph import Box
 from . import gains_by_components as exactly
 from .policy_iteration import discounted
@@ -46,12 +47,13 @@ def _gains(mdp: MDP, components: Sequence[Box], precision: Fraction) -> tuple[En
     from ..floats.enclosures import gain_ends, stopping_ends
 
     def of_component(component: Box) -> _Ends:
-        if floats.worthwhile(mdp, len(component)) and (
-            ends := _in_floats(gain_ends, exactly.alone(mdp, component), precision / 8)
+        if len(component) >= graph.SPLIT_FROM and (
+            ends := _in_floats(gain_ends, graph.alone(mdp, component), precision / 8)
         ):
             return ends
-        return (exactly.component_gain(mdp, component),) * 2
+        return (exactly.component_gain(mdp, component, solve),) * 2
 
+    solve = cache(exactly.gain_of)
     gains = list(map(of_component, components))
     least, greatest = min(lower for lower, _ in gains), max(upper for _, upper in gains)
     if greatest - least <= precision / 2:

@@ -294,9 +294,12 @@ def test_the_searches_over_chains_enclose_their_values(cases):
         early = satmdp.analyze(mdp, only=keys, budget=satmdp.Budget(nodes=rng.randint(0, 3)))
         for key in keys:
             lower, upper = ends(getattr(early, key))
-            assert lower == early.witnesses[key].value <= getattr(full, key) <= upper, (mdp, key)
-        slowest = full.witnesses["mixing_time"].policy
-        assert satmdp.compute(mdp, "policy_mixing_time", policy=slowest) == full.mixing_time
+            assert lower <= getattr(full, key) <= upper, (mdp, key)
+            assert lower == (early.witnesses[key].value if key in early.witnesses else 0)
+        for found in (early, full):
+            if slowest := found.witnesses.get("mixing_time"):
+                attained = satmdp.compute(mdp, "policy_mixing_time", policy=slowest.policy)
+                assert attained == slowest.value, mdp
 
 
 def test_renumbering_changes_no_value(cases):

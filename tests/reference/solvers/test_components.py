@@ -129,6 +129,7 @@ def test_floats_alone_enclose_the_values(name, monkeypatch):
     mdp = leaking(load("garnet:states=90")) if name == "leaking" else load(name)
     asked = [("optimal_gains", {}), ("discounted_values", {"discount": "0.99"})]
     exact = [compute(mdp, key, **inputs) for key, inputs in asked]
+    monkeypatch.setattr(graph, "SPLIT_FROM", 10)
     monkeypatch.setattr(solving, "_solve_whole", None)
     monkeypatch.setattr(to_a_precision, "discounted", None)
     monkeypatch.setattr(gains_by_components, "gains_from", None)
