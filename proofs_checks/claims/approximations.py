@@ -268,7 +268,8 @@ CLAIMS = (
     Claim(
         "proposition-2",
         "If M_k is an (ε, I)-approximation and π_k is exploited, then ρ(π_k) ≥ σ. It is checked "
-        "for every policy with one class, optimal or not.",
+        "for every policy with one class, optimal or not. M_k, being empirical, has no transition "
+        "that M lacks.",
         Search(_proposition_2, _accurate(_epsilon, None), _POOR_ARM, cost=2),
         uses=("lemma-3", "eq-6"),
         slips="The floor in the proof's first line is a scanning slip for a ceiling. "

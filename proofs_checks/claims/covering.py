@@ -208,8 +208,8 @@ CLAIMS = (
     ),
     Claim(
         "eq-3.repaired",
-        "For each poor policy, the expected σ-regret of an exploitation episode is at most D_W(2 + "
-        "log S)Δ^{σ,+}, if S ≥ 2. That is all that (9) needs.",
+        "For each poor policy with one class in M_k, the expected σ-regret of an exploitation "
+        "episode is at most D_W(2 + log S)Δ^{σ,+}, if S ≥ 2. That is all that (9) needs.",
         Search(
             _one_policy,
             _poor_policy(),
