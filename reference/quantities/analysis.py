@@ -17,7 +17,7 @@ from ..solvers.outcome import Outcome
 from ..solvers.workbench import Workbench
 from .inputs import inputs_for, read_inputs, read_precision, refuse_unused
 from .printing import shown_values
-from .quantity import Quantity
+from .quantity import Jump, Quantity
 from .table import QUANTITIES, find_quantity
 
 FORMAT = "satmdp-analysis/1"
@@ -122,7 +122,7 @@ def analyze(
         rest = given.keys() - {name for q in rows if q.enclose for name in q.inputs + q.options}
         rows = [q for q in rows if q.enclose or q.key in _ALWAYS or rest.intersection(q.inputs)]
     for row in rows if "minimize" in given else ():
-        if row.jumps_at_ties or "sigma" in row.inputs:
+        if row.jumps_at is Jump.EQUAL_GAINS or "sigma" in row.inputs:
             raise InvalidInput(f"{row.key} is about the greatest gain; ask for it without minimize")
     refuse_unused(given.keys() - {"sigma"}, rows)
     # The summary lists the keys that need σ even without it, as None.
