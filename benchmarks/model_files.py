@@ -26,6 +26,7 @@ def by_satmdp(path, limit):
 def by_storm(path, limit):
     import stormpy
 
+    sys.set_int_max_str_digits(0)
     query, environment = stormpy.parse_property("Rmax=? [LRA]"), stormpy.environments.exact()
 
     def solve():

@@ -6,6 +6,7 @@ from fractions import Fraction
 import mdptoolbox.mdp
 import numpy as np
 import stormpy
+from flint import fmpq
 
 import satmdp
 
@@ -15,14 +16,14 @@ _GAIN = 'R{"r"}max=? [LRA]'
 def storm_gain(mdp):
     """Exact Storm."""
     model, query = _build(mdp), stormpy.parse_property(_GAIN)
-    return lambda: _fraction(_check(model, query, stormpy.environments.exact()).get_value(0))
+    return lambda: fraction(_check(model, query, stormpy.environments.exact()).get_value(0))
 
 
 def storm_diameter(mdp):
     """Exact Storm, with one query for each target."""
     model, queries = _build(mdp), _time_queries(mdp)
     environment = stormpy.environments.exact()
-    return lambda: max(_fraction(_check(model, q, environment).get_max()) for q in queries)
+    return lambda: max(fraction(_check(model, q, environment).get_max()) for q in queries)
 
 
 def storm_diameter_vi_to_pi(mdp):
@@ -41,13 +42,13 @@ def storm_values(mdp, query):
 def storm_reach(mdp):
     """The greatest chance of reaching the last state, from state 0."""
     run = storm_values(mdp, f'Pmax=? [F "s{mdp.num_states - 1}"]')
-    return lambda: _fraction(run().get_value(0))
+    return lambda: fraction(run().get_value(0))
 
 
 def storm_least_reach(mdp):
     """The least such chance."""
     run = storm_values(mdp, f'Pmin=? [F "s{mdp.num_states - 1}"]')
-    return lambda: _fraction(run().get_value(0))
+    return lambda: fraction(run().get_value(0))
 
 
 def own_gain(mdp):
@@ -78,7 +79,7 @@ def hybrid_gain(mdp):
 
     def run():
         pick()
-        return _fraction(_check(chain, query, stormpy.environments.exact()).get_value(0))
+        return fraction(_check(chain, query, stormpy.environments.exact()).get_value(0))
 
     return run
 
@@ -92,7 +93,7 @@ def hybrid_diameter(mdp):
 
     def run():
         query = max(queries, key=lambda q: _check(rounded, q, rough).get_max())
-        return _fraction(_check(model, query, environment).get_max())
+        return fraction(_check(model, query, environment).get_max())
 
     return run
 
@@ -126,8 +127,10 @@ def _check(model, query, environment, **options):
     return stormpy.model_checking(model, query, environment=environment, **options)
 
 
-def _fraction(value):
-    return Fraction(str(value))
+def fraction(value):
+    """Storm's number. Python itself refuses to read more than 4,300 digits."""
+    exact = fmpq(str(value))
+    return Fraction(int(exact.p), int(exact.q))
 
 
 def _build(mdp, *, exact=True, policy=None):

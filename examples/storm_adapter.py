@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import stormpy
+from flint import fmpq
 
 ENVIRONMENTS = {
     "exact": stormpy.environments.exact,
@@ -38,7 +39,13 @@ def _values(P, R, query, mode):
     model, formula = _model(P, R, mode == "exact"), stormpy.parse_property(query)
     result = stormpy.model_checking(model, formula, environment=ENVIRONMENTS[mode]())
     values = [result.get_value(state) for state in range(len(P))]
-    return [Fraction(str(value)) for value in values] if mode == "exact" else values
+    return list(map(_fraction, values)) if mode == "exact" else values
+
+
+def _fraction(value):
+    # Python itself refuses to read more than 4,300 digits.
+    exact = fmpq(str(value))
+    return Fraction(int(exact.p), int(exact.q))
 
 
 def _rational(value):

@@ -2,7 +2,6 @@
 
 import math
 import runpy
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def test_gain_and_diameter(name):
 def by_storm(mdp, query):
     found = PEERS["storm_values"](mdp, query)()
     texts = (str(found.get_value(state)) for state in range(mdp.num_states))
-    return tuple(math.inf if "inf" in text else Fraction(text) for text in texts)
+    return tuple(math.inf if "inf" in text else PEERS["fraction"](text) for text in texts)
 
 
 def test_every_query_that_storm_has(request):
