@@ -94,7 +94,8 @@ def _explore(
         max_examples=examples,
         database=None,
         deadline=None,
-        phases=[Phase.generate, Phase.target, Phase.shrink],
+        # The target phase can spend hours on rejected cases, which `max_examples` does not count.
+        phases=[Phase.generate, Phase.shrink],
         suppress_health_check=list(HealthCheck),
         report_multiple_bugs=False,
         verbosity=Verbosity.quiet,
@@ -108,8 +109,6 @@ def _explore(
             raise _Violated
         if len(seen) < _MOST_KEPT:
             seen.append((case, reading))
-        if ratios := [left / right for left, right in reading.sides if right > 0]:
-            hypothesis.target(min(max(*ratios, -1e300), 1e300))
 
     with suppress(_Violated):
         attempt()

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from hypothesis import assume
 from hypothesis import strategies as st
 from sympy import exp, log
 
@@ -52,6 +53,21 @@ def test_the_climb_alone_finds_a_constant_that_is_cut_a_little():
     cut = replace(CLAIMS["lemma-2.sharp"].check, cases=loose, stored=tuple, scale=Fraction(49, 50))
     assert cut(Depth(0, 1, climb=0)).verdict == "tested"
     assert cut(Depth(0, 1, climb=5000)).verdict == "refuted"
+
+
+def test_sampling_does_not_dwell_on_rejected_cases_beside_the_tightest():
+    draws = []
+
+    @st.composite
+    def numbers(draw):
+        draws.append(kind := draw(st.integers(0, 2)))
+        number = draw(st.integers(1, 10**9)) if kind else 0
+        assume(kind != 1)
+        return {"number": number}
+
+    search = Search(lambda number: [Comparison("", 1, "<=", 1 + number)], numbers())
+    assert search(Depth(0, 40)).cases == 40
+    assert len(draws) <= 10 * 40
 
 
 @pytest.mark.parametrize("id", MEASURED)
