@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import groupby, pairwise
@@ -226,7 +227,8 @@ GOSPRL_COUNTS = Search(
 )
 DECOMPOSITION = _on_runs(_decomposition, ["sat-rl"])
 SHARED_FREQUENCY = _on_runs(_shared_frequency, list(_LEARNERS), _rare_state, _lucky_coin)
-POOR_EXPLOITATION = _on_runs(_poor_exploitation, list(_LEARNERS), _lucky_coin)
+# Only a lucky run attains (7), so it gets twice the runs.
+POOR_EXPLOITATION = replace(_on_runs(_poor_exploitation, list(_LEARNERS), _lucky_coin), cost=1)
 EXPLORATIONS = _on_runs(_explorations, _WITH_GOSPRL)
 NEW_SAMPLES = Search(partial(_run, _new_samples), stored=each(_unlucky_coin))
 SAMPLES_AT_START = _on_runs(_samples_at_start, _WITH_GOSPRL, _unlucky_coin)
